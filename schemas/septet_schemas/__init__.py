@@ -1,0 +1,1 @@
+"""Septet's contracts: what travels between the agents, and what is stored."""

@@ -1,0 +1,45 @@
+"""What an early agent must know of a later one's files."""
+
+from enum import StrEnum
+
+SPEC_FILE = "platform-config.yaml"
+SPEC_SCHEMA_FILE = "docs/platform-config.schema.json"
+DECISIONS_FILE = "docs/decisions.md"
+REPORT_FILE = "security/report.json"
+SARIF_FILE = "security/report.sarif"
+IDP_FILE = "idp"
+IDP_SOURCE_DIR = "tools/idp_cli"
+
+LIVENESS_PATH = "/health/live"
+READINESS_PATH = "/health/ready"
+METRICS_PATH = "/metrics"
+
+# OpenTelemetry's stable HTTP server metric, as Prometheus spells it.
+REQUEST_DURATION_METRIC = "http_server_request_duration_seconds"
+METHOD_LABEL = "http_request_method"
+ROUTE_LABEL = "http_route"
+STATUS_LABEL = "http_response_status_code"
+LATENCY_BUCKETS_MS = (5, 10, 25, 50, 75, 100, 250, 500, 750, 1000, 2500, 5000, 7500, 10000)
+
+# A service gets this long to finish its requests after SIGTERM.
+SHUTDOWN_SECONDS = 20
+
+
+class Verb(StrEnum):
+    """The commands of `./idp` that other agents' files name."""
+
+    INIT = "init"
+    UP = "up"
+    DOWN = "down"
+    STATUS = "status"
+    LOGS = "logs"
+    LINT = "lint"
+    TEST = "test"
+    BUILD = "build"
+    SCAN = "scan"
+    CHECK = "check"
+    SHELL = "shell"
+
+
+def idp(verb: Verb, *arguments: str) -> str:
+    return " ".join([f"./{IDP_FILE}", verb, *arguments])

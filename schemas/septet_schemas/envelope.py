@@ -1,0 +1,135 @@
+"""The context that grows by one section at each agent."""
+
+from collections import Counter
+from typing import Annotated, Generic, Literal, Self, TypeVar
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from septet_schemas import facts
+from septet_schemas.base import Attempt, Contract, RunId, Sha256, Traceparent
+from septet_schemas.chain import AGENTS
+from septet_schemas.lock import Lock
+from septet_schemas.outputs import Decision, File, Finding
+from septet_schemas.spec import Spec
+
+FactsT = TypeVar("FactsT", bound=Contract)
+
+
+class Task(Contract):
+    """The input of a run, with any literal secret already redacted."""
+
+    text: str | None = None
+    spec: Spec | None = None
+    lock: Lock | None = None
+
+
+class BaseSection(Contract, Generic[FactsT]):
+    agent: str
+    facts: FactsT
+    decisions: list[Decision]
+    findings: list[Finding]
+    files: list[File]
+
+
+class ArchitectSection(BaseSection[facts.ArchitectFacts]):
+    agent: Literal["platform-architect"]
+
+
+class InfrastructureSection(BaseSection[facts.InfrastructureFacts]):
+    agent: Literal["infrastructure"]
+
+
+class SecuritySection(BaseSection[facts.SecurityFacts]):
+    agent: Literal["security"]
+
+
+class CicdSection(BaseSection[facts.CicdFacts]):
+    agent: Literal["cicd"]
+
+
+class ObservabilitySection(BaseSection[facts.ObservabilityFacts]):
+    agent: Literal["observability"]
+
+
+class DevexSection(BaseSection[facts.DevexFacts]):
+    agent: Literal["devex"]
+
+
+class PortalSection(BaseSection[facts.PortalFacts]):
+    agent: Literal["web-portal"]
+
+
+Section = Annotated[
+    ArchitectSection
+    | InfrastructureSection
+    | SecuritySection
+    | CicdSection
+    | ObservabilitySection
+    | DevexSection
+    | PortalSection,
+    Field(discriminator="agent"),
+]
+
+
+class Reference(Contract):
+    """A section or task that is too large for the message, kept in the ledger."""
+
+    uri: str
+    sha256: Sha256
+    size: int = Field(ge=0)
+
+
+class Header(Contract):
+    version: Literal[1] = Field(1, description="The format of the envelope.")
+    run_id: RunId
+    attempt: Attempt = 1
+    deadline: AwareDatetime = Field(description="No agent starts work on this attempt afterwards.")
+    traceparent: Traceparent | None = Field(None, description="W3C trace context of the last step.")
+
+
+class WireEnvelope(Header):
+    """The envelope as it travels."""
+
+    task: Reference | Task = Field(union_mode="left_to_right")
+    sections: list[Annotated[Reference | Section, Field(union_mode="left_to_right")]] = Field(
+        max_length=len(AGENTS), description="One for each agent so far, in the order of the chain."
+    )
+
+
+class Envelope(Header):
+    """The envelope with every reference resolved."""
+
+    task: Task
+    sections: list[Section] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _check_sections(self) -> Self:
+        if self.agents != AGENTS[: len(self.sections)]:
+            raise ValueError(f"sections must follow the chain without a gap: {', '.join(AGENTS)}")
+        # Folded, since some file systems ignore case.
+        paths = Counter(file.path.lower() for file in self.files)
+        if shared := [path for path, count in paths.items() if count > 1]:
+            raise ValueError(f"two files have the path {shared[0]}")
+        return self
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        return tuple(section.agent for section in self.sections)
+
+    @property
+    def files(self) -> list[File]:
+        return [file for section in self.sections for file in section.files]
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [decision for section in self.sections for decision in section.decisions]
+
+    @property
+    def architecture(self) -> facts.ArchitectFacts:
+        return self.facts(facts.ArchitectFacts)
+
+    def facts(self, kind: type[FactsT]) -> FactsT:
+        for section in self.sections:
+            if isinstance(section.facts, kind):
+                return section.facts
+        raise LookupError(f"the envelope has no {kind.__name__} yet")

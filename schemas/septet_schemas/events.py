@@ -1,0 +1,56 @@
+"""The CloudEvents on Septet's topics."""
+
+from enum import StrEnum
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field
+
+from septet_schemas.base import Attempt, Contract, RunId, Sha256, Traceparent
+from septet_schemas.envelope import Reference
+from septet_schemas.lock import Lock
+from septet_schemas.outputs import Finding
+
+
+class EventType(StrEnum):
+    TASK = "dev.septet.task.submitted"
+    STEP = "dev.septet.step.completed"
+    COMPLETED = "dev.septet.run.completed"
+    BLOCKED = "dev.septet.run.blocked"
+    FAILED = "dev.septet.run.failed"
+
+
+class TaskEvent(Contract):
+    """Starts a run. Plain text stands for `{"task": text}`."""
+
+    task: str | None = Field(None, description="The request, in words.")
+    spec: dict[str, Any] | str | None = Field(None, description="platform-config.yaml, as data or as text.")
+    lock: Lock | None = Field(None, description="The decisions of an earlier run of this platform.")
+    reference: Reference | None = Field(None, description="Stands for task, spec and lock when too large.")
+    run_id: RunId | None = Field(None, description="Derived from the message id when left out.")
+    attempt: Attempt = 1
+    deadline: AwareDatetime | None = None
+    traceparent: Traceparent | None = None
+
+
+class Outcome(Contract):
+    version: Literal[1] = 1
+    run_id: RunId
+    attempt: Attempt
+    agent: str = Field(description="The agent at which the run stopped.")
+
+
+class RunBlocked(Outcome):
+    """The security gate stopped the run."""
+
+    findings: list[Finding] = Field(description="Those that block.")
+
+
+Cause = Literal["bad-input", "bad-event", "internal"]
+
+
+class RunFailed(Outcome):
+    """A fault that delivering the same message again would not mend."""
+
+    cause: Cause
+    message: str
+    body_sha256: Sha256 | None = Field(None, description="Of a body that could not be decoded.")

@@ -1,0 +1,43 @@
+"""What any agent can put in its section, beside its facts."""
+
+from typing import Literal
+
+from pydantic import Field, JsonValue
+
+from septet_schemas.base import Contract, RelativePath, Severity
+from septet_schemas.spec import Waiver
+
+Source = Literal["spec", "task", "rule", "default"]
+
+
+class Decision(Contract):
+    field: str = Field(description="What was settled, as a dotted path.")
+    value: JsonValue
+    reason: str
+    source: Source = Field(description="spec and task were asked for; rule follows; default is assumed.")
+
+
+class Unsupported(Contract):
+    """Something that was asked for and is not built."""
+
+    name: str
+    path: str = Field(description="The field of the spec that asked for it, or `task`.")
+    reason: str
+
+
+class Finding(Contract):
+    rule: str
+    severity: Severity
+    path: str = Field(description="The file, or `task` for the request's text.")
+    line: int | None = None
+    subject: str = Field(description="The place in the file, by a name that outlives its line number.")
+    message: str
+    fix: str
+    waiver: Waiver | None = Field(None, description="Set in reports and outcomes. It may have expired.")
+
+
+class File(Contract):
+    path: RelativePath
+    content: str
+    executable: bool = False
+    starter: bool = Field(False, description="A first version that is the user's to change.")

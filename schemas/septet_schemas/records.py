@@ -1,0 +1,41 @@
+"""What the ledger holds."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from septet_schemas.base import Attempt, Contract, RunId, Sha256
+
+StepStatus = Literal["done", "blocked", "failed"]
+
+
+class Record(Contract):
+    version: Literal[1] = 1
+    run_id: RunId
+    attempt: Attempt
+
+
+class StepRecord(Record):
+    """The first line of a step's record. The rest is the data of the message that the step publishes."""
+
+    agent: str
+    status: StepStatus
+    started_at: AwareDatetime
+    finished_at: AwareDatetime
+    deadline: AwareDatetime | None = None
+    task_sha256: Sha256 | None = Field(None, description="Tells a duplicate from a run id used twice.")
+    attributes: dict[str, str] = Field(description="The attributes of that message.")
+
+
+class AttemptRecord(Record):
+    """Left by the client that starts or retries a run."""
+
+    started_at: AwareDatetime
+    deadline: AwareDatetime
+
+
+class DeadLetterRecord(Record):
+    """Pub/Sub gave up on delivering this attempt to an agent."""
+
+    agent: str
+    noticed_at: AwareDatetime
