@@ -1,0 +1,63 @@
+"""The first half of the step: take an envelope to the next by running one agent and applying the policy."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from septet_core.agent import Agent, Decisions
+from septet_core.errors import InputError
+from septet_core.policy.report import report_files
+from septet_core.policy.scan import scan_files, scan_task
+from septet_core.policy.verdict import blocking_findings, policy_of
+from septet_schemas.chain import AGENTS, agents_before
+from septet_schemas.envelope import Envelope, Section
+from septet_schemas.outputs import Finding
+
+
+@dataclass(frozen=True)
+class Advanced:
+    envelope: Envelope
+    blocked_by: list[Finding]
+
+
+def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
+    _check_turn(agent.name, envelope)
+    # Without a bus, nothing else stops a caller from handing a blocked envelope on.
+    if blocked_by := blocking_findings(envelope, today):
+        return Advanced(envelope, blocked_by)
+
+    decisions = Decisions()
+    settings = agent.decide(envelope, decisions)
+    rendered = agent.render(envelope, settings, decisions)
+    findings = list(rendered.findings)
+    if agent.name == AGENTS[0]:
+        findings += scan_task(envelope.task)
+    if policy_of(envelope):
+        findings += scan_files(rendered.files)
+
+    section = {"agent": agent.name, "facts": rendered.facts, "decisions": decisions, "findings": findings}
+    grown = _append(envelope, {**section, "files": rendered.files})
+    if agent.name == AGENTS[-1]:
+        grown = _append(envelope, {**section, "files": [*rendered.files, *report_files(grown)]})
+    return Advanced(grown, blocking_findings(grown, today))
+
+
+def _check_turn(name: str, envelope: Envelope) -> None:
+    if name in envelope.agents:
+        raise InputError(f"the context already holds the section of {name}")
+    if missing := agents_before(name)[len(envelope.sections) :]:
+        then = f" (then {', '.join(missing[1:])})" if missing[1:] else ""
+        raise InputError(f"{name} has no context from {missing[0]}; run {missing[0]} first{then}")
+
+
+@cache
+def _section_type() -> TypeAdapter[Section]:
+    return TypeAdapter(Section)
+
+
+def _append(envelope: Envelope, section: dict[str, Any]) -> Envelope:
+    sections = [*envelope.sections, _section_type().validate_python(section)]
+    return Envelope(**{**dict(envelope), "sections": sections})

@@ -1,0 +1,45 @@
+"""An agent: decide settles its settings, and render turns them into facts and files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from pydantic import JsonValue
+
+from septet_schemas.base import Contract
+from septet_schemas.envelope import Envelope
+from septet_schemas.outputs import Decision, File, Finding, Source
+
+SettingsT = TypeVar("SettingsT", bound=Contract)
+ValueT = TypeVar("ValueT")
+
+
+class Decisions(list[Decision]):
+    """Where decide records each thing that it settles, with the reason."""
+
+    def add(self, field: str, value: JsonValue, source: Source, reason: str) -> None:
+        self.append(Decision(field=field, value=value, source=source, reason=reason))
+
+    def settle(self, field: str, asked: ValueT | None, default: ValueT, why_default: str) -> ValueT:
+        """What the spec asks for, or else the default."""
+        value: Any = default if asked is None else asked
+        if asked is None:
+            self.add(field, value, "default", why_default)
+        else:
+            self.add(field, value, "spec", "The spec says so.")
+        return default if asked is None else asked
+
+
+@dataclass(frozen=True)
+class Rendered:
+    facts: Contract
+    files: list[File]
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Agent(Generic[SettingsT]):
+    name: str
+    description: str
+    decide: Callable[[Envelope, Decisions], SettingsT]
+    render: Callable[[Envelope, SettingsT, list[Decision]], Rendered]

@@ -1,0 +1,81 @@
+"""What Septet can build, and what it only recognises."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Literal, get_args
+
+import yaml
+
+from septet_core.catalog import entries
+from septet_core.yaml_text import FastLoader
+from septet_schemas.base import Contract
+
+Group = Literal["runtimes", "frameworks", "kinds", "resources", "targets", "ci_systems", "sizes", "tools"]
+GROUPS: tuple[Group, ...] = get_args(Group)
+
+
+@dataclass(frozen=True)
+class Technology:
+    group: Group
+    name: str
+    title: str
+    supported: bool
+    runtime: str | None
+
+
+def fold(text: str) -> str:
+    """One spelling for `Cloud Run`, `cloud-run` and `cloud_run`."""
+    return re.sub(r"[\s_-]+", " ", text.strip().lower())
+
+
+class Catalog(Contract):
+    defaults: entries.Defaults
+    runtimes: dict[str, entries.Runtime]
+    frameworks: dict[str, entries.Framework]
+    kinds: dict[str, entries.Entry]
+    resources: dict[str, entries.ResourceType]
+    targets: dict[str, entries.Entry]
+    ci_systems: dict[str, entries.Entry]
+    sizes: dict[str, entries.Size]
+    images: dict[str, str]
+    github_runner: str
+    actions: dict[str, entries.ActionPin]
+    known: dict[Group, dict[str, entries.Known]]
+
+    def supported(self, group: Group) -> Mapping[str, entries.Entry]:
+        return getattr(self, group, {})
+
+    @cached_property
+    def spellings(self) -> dict[Group, dict[str, Technology]]:
+        """Every name and alias, folded."""
+        index: dict[Group, dict[str, Technology]] = {group: {} for group in GROUPS}
+        for group in GROUPS:
+            supported = self.supported(group)
+            for name, entry in {**self.known.get(group, {}), **supported}.items():
+                runtime = getattr(entry, "runtime", None)
+                technology = Technology(group, name, entry.title, name in supported, runtime)
+                index[group].update({fold(spelling): technology for spelling in [name, *entry.aliases]})
+        return index
+
+    def find(self, group: Group, spelling: str) -> Technology | None:
+        return self.spellings[group].get(fold(spelling))
+
+    def get(self, group: Group, spelling: str) -> Technology:
+        return self.spellings[group][fold(spelling)]
+
+
+@cache
+def load_catalog() -> Catalog:
+    def read(name: str) -> dict[str, object]:
+        text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        return dict(yaml.load(text, FastLoader))
+
+    return Catalog.model_validate({**read("catalog.yaml"), "known": read("known.yaml")})
+
+
+def fill(template: str, **values: object) -> str:
+    """Fill in an entry's `{placeholders}`. Other braces belong to the shell and are left alone."""
+    return re.sub(r"\{([a-z]+)\}", lambda match: str(values[match[1]]), template)

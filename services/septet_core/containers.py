@@ -1,0 +1,44 @@
+"""Compose settings that the containers of three agents share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from septet_core.catalog import fill, load_catalog
+from septet_core.yaml_text import Inline
+
+
+def loopback_port(host_port: int, port: int) -> str:
+    return f"127.0.0.1:{host_port}:{port}"
+
+
+def literal(text: str) -> str:
+    """Compose would read `$` as the start of a variable."""
+    return text.replace("$", "$$")
+
+
+def from_env_file(variable: str) -> str:
+    # No `:?`: the files must validate before `.env` exists. Each container refuses an empty password.
+    return f"${{{variable}}}"
+
+
+def probe(runtime: str, port: int, path: str) -> list[str]:
+    """A command that the runtime's image can run, which fails unless the path answers 2xx."""
+    return [fill(word, url=f"http://127.0.0.1:{port}{path}") for word in load_catalog().runtimes[runtime].probe]
+
+
+def healthcheck(test: Sequence[str], start_seconds: int = 30) -> dict[str, Any]:
+    return {
+        "test": Inline(test),
+        "interval": "5s",
+        "timeout": "5s",
+        "retries": 5,
+        "start_period": f"{start_seconds}s",
+    }
+
+
+def confinement() -> dict[str, Any]:
+    return {
+        "restart": "unless-stopped",
+        "cap_drop": Inline(["ALL"]),
+        "security_opt": Inline(["no-new-privileges:true"]),
+    }

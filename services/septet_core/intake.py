@@ -1,0 +1,25 @@
+"""Turns what a user gave into a task. The client and the first step both pass it through here."""
+
+from septet_core.errors import InputError
+from septet_core.redaction import redact, redact_data
+from septet_core.spec import read_spec
+from septet_core.spec.source import SpecSource
+from septet_schemas.envelope import Task
+from septet_schemas.lock import Lock
+
+EXAMPLE_TASK = "Build IDP for Python FastAPI apps"
+MAX_TASK_CHARACTERS = 20_000
+
+
+def make_task(text: str | None, source: SpecSource | None = None, lock: Lock | None = None) -> Task:
+    text = (text or "").strip()
+    if not text and source is None:
+        raise InputError(f'the task is empty; say what your teams run, like "{EXAMPLE_TASK}"')
+    if len(text) > MAX_TASK_CHARACTERS:
+        raise InputError(f"the task is longer than {MAX_TASK_CHARACTERS:,} characters; write a spec instead")
+    printable = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    return Task(
+        text=redact(printable) or None,
+        spec=read_spec(source, needs_services=not text) if source else None,
+        lock=Lock.model_validate(redact_data(lock.model_dump(mode="json"))) if lock else None,
+    )

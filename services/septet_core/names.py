@@ -1,0 +1,45 @@
+"""Names that are valid everywhere: as a DNS label, a container, an image, a file and a catalog entity."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+MAX_NAME_LENGTH = 40
+
+# The platform's own containers and top-level folders.
+PROMETHEUS, GRAFANA, PORTAL = "prometheus", "grafana", "idp-portal"
+RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, "alertmanager", "localhost"})
+RESERVED_FOLDERS = frozenset(
+    {".github", ".cache", "deploy", "docs", "observability", "portal", "security", "templates", "tools"}
+)
+
+
+def valid_name(text: str, *, prefix: str = "app") -> str:
+    """`webDemo` and `web_demo` give `web-demo`. Empty when no letter or digit is left."""
+    ascii_text = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", ascii_text).lower()
+    name = re.sub(r"[^a-z0-9]+", "-", words).strip("-")
+    return f"{prefix}-{name}" if name[:1].isdigit() else name
+
+
+def identifier(name: str) -> str:
+    return name.replace("-", "_")
+
+
+def variable(name: str, suffix: str) -> str:
+    return f"{identifier(name).upper()}_{suffix}"
+
+
+def default_path(service: str) -> str:
+    return f"services/{service}"
+
+
+def url_variables(conventional: Mapping[str, str]) -> dict[str, str]:
+    """The variable for each resource that a service uses, given the usual one for its type.
+
+    The first of a type keeps the usual name, so adding a second database does not rename the first's.
+    """
+    variables: dict[str, str] = {}
+    for resource, usual in conventional.items():
+        variables[resource] = variable(resource, "URL") if usual in variables.values() else usual
+    return variables

@@ -1,0 +1,1 @@
+"""The security rules, and the verdict on their findings."""

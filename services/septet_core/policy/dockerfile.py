@@ -1,0 +1,75 @@
+"""Rules for Dockerfiles."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from septet_core.policy import rules
+from septet_core.policy.images import check_image, is_root, substitute
+from septet_core.policy.rules import Hit
+from septet_core.redaction import is_secret_value
+
+
+class Instruction(NamedTuple):
+    line: int
+    keyword: str
+    words: list[str]
+
+
+def parse(text: str) -> Iterator[Instruction]:
+    lines = enumerate(text.split("\n"), start=1)
+    pending, start = "", 0
+    for number, line in lines:
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        start = start or number
+        pending += line.rstrip().removesuffix("\\") + " "
+        if line.rstrip().endswith("\\"):
+            continue
+        # The lines of a here-document are not instructions.
+        for delimiter in re.findall(r"(?<!<)<<-?[\"']?([A-Za-z_]\w*)", pending):
+            next((body for _, body in lines if body.strip() == delimiter), None)
+        try:
+            keyword, *words = shlex.split(pending)
+        except ValueError:
+            keyword, *words = pending.split()
+        yield Instruction(start, keyword.upper(), words)
+        pending, start = "", 0
+
+
+def _assignments(instruction: Instruction) -> dict[str, str]:
+    words = instruction.words
+    if instruction.keyword == "ENV" and words and "=" not in words[0]:
+        return {words[0]: " ".join(words[1:])}
+    return dict(word.partition("=")[::2] for word in words if "=" in word)
+
+
+def check_dockerfile(text: str) -> Iterator[Hit]:
+    values: dict[str, str] = {}
+    users: dict[str, str] = {}  # By stage: one that builds on another inherits its user.
+    stage, line = "", 1
+    for instruction in parse(text):
+        words = [substitute(word, values) for word in instruction.words if not word.startswith("--")]
+        if instruction.keyword in ("ARG", "ENV"):
+            for name, value in _assignments(instruction).items():
+                values[name] = value
+                if is_secret_value(name, value):
+                    yield Hit(rules.LITERAL_SECRET, instruction.line, name, f"{name} has a literal value")
+        elif instruction.keyword == "FROM" and words:
+            base = words[0]
+            stage, line = words[2].lower() if len(words) > 2 else str(len(users)), instruction.line
+            if base.lower() not in users:
+                yield from check_image(base, line, f"stage {stage}")
+            users[stage] = users.get(base.lower(), "root")
+        elif instruction.keyword == "USER" and words:
+            users[stage], line = words[0], instruction.line
+        elif instruction.keyword == "COPY":
+            sources = [word.removeprefix("--from=") for word in instruction.words if word.startswith("--from=")]
+            for source in (substitute(source, values) for source in sources):
+                if source.lower() not in users and not source.isdigit():
+                    yield from check_image(source, instruction.line, f"stage {stage}")
+    if not users:
+        yield Hit(rules.UNREADABLE_FILE, 1, "FROM", "the Dockerfile has no FROM")
+    elif is_root(users[stage]):
+        yield Hit(rules.ROOT_USER, line, "USER", "the last stage runs as root")

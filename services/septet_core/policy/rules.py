@@ -1,0 +1,101 @@
+"""Every rule, with its severity and its cure."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from septet_schemas.base import Severity
+
+
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    severity: Severity
+    summary: str
+    fix: str
+
+
+class Hit(NamedTuple):
+    """A rule broken at a place in a file. The message must not quote a secret."""
+
+    rule: Rule
+    line: int | None
+    subject: str
+    message: str
+
+
+LITERAL_SECRET = Rule(
+    "literal-secret",
+    "high",
+    "A password, token or key is written out",
+    "Remove the value, list its name under the service's `secrets`, and replace it if it was ever shared.",
+)
+FLOATING_TAG = Rule(
+    "floating-tag",
+    "high",
+    "An image has no exact version",
+    "Name an exact version, like postgres:18.6-alpine, or a digest.",
+)
+ROOT_USER = Rule(
+    "root-user",
+    "high",
+    "A container runs as root",
+    "Run it as another user: `USER 10001` in the last stage of the Dockerfile, or `user` in Compose.",
+)
+PRIVILEGED = Rule(
+    "privileged",
+    "high",
+    "A container has the host's privileges",
+    "Remove the setting, and add back only the one capability or device that is needed.",
+)
+DOCKER_SOCKET = Rule(
+    "docker-socket",
+    "high",
+    "A container can control the Docker engine",
+    "Remove the mount: whoever reaches that socket is root on the host.",
+)
+PUBLISHED_DATABASE = Rule(
+    "published-database",
+    "high",
+    "A datastore is reachable from the network",
+    "Remove the port, or publish it on 127.0.0.1 only.",
+)
+UNPINNED_ACTION = Rule(
+    "unpinned-action",
+    "high",
+    "A workflow uses an action by a name that can be moved",
+    "Pin the action to its full commit hash, with the tag in a comment.",
+)
+WIDE_PERMISSIONS = Rule(
+    "wide-permissions",
+    "high",
+    "A workflow's token can do more than its jobs need",
+    "Set `permissions: {contents: read}` on the workflow, and grant a write only to the job that needs it.",
+)
+UNREADABLE_FILE = Rule(
+    "unreadable-file",
+    "high",
+    "A file does not parse, so the other rules cannot judge it",
+    "Mend the file's syntax.",
+)
+PUBLISHED_PORT = Rule(
+    "published-port",
+    "medium",
+    "A port is open on every interface of the host",
+    "Publish it on 127.0.0.1 only.",
+)
+
+RULES = {
+    rule.id: rule
+    for rule in (
+        LITERAL_SECRET,
+        FLOATING_TAG,
+        ROOT_USER,
+        PRIVILEGED,
+        DOCKER_SOCKET,
+        PUBLISHED_DATABASE,
+        UNPINNED_ACTION,
+        WIDE_PERMISSIONS,
+        UNREADABLE_FILE,
+        PUBLISHED_PORT,
+    )
+}

@@ -1,0 +1,138 @@
+"""Finds literal secrets and takes them out. The mark that is left lets any later step report them."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+MARK = "[redacted]"
+
+# In each pattern the secret is the group named `s`, or else the whole match.
+_FORMATS = {
+    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----[\s\S]*?(?:-----END [A-Z ]+-----|\Z)",
+    "an AWS access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b",
+    "a GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{22,})",
+    "a GitLab token": r"\bglpat-[\w-]{20,}",
+    "a Google API key": r"\bAIza[\w-]{30,}",
+    "a Google OAuth secret": r"\b(?:GOCSPX-|ya29\.)[\w.-]{20,}",
+    "a Slack token": r"\bxox[abeprs]-[\w-]{10,}|hooks\.slack\.com/services/[\w/]{20,}",
+    "a Stripe key": r"\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}",
+    "an API key": r"\bsk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]{20,}|\bSG\.[\w-]{16,}\.[\w-]{16,}",
+    "a registry token": r"\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})",
+    "a JSON web token": r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
+    "a bearer token": r"\b(?:Bearer|Basic) (?=[\w.~+/=-]{0,200}[\d=])(?P<s>[\w.~+/=-]{16,})",
+    "a password in a URL": r"://[^\s:/@]{0,200}:(?!\d+/)(?P<s>[^\s]{1,200}?)@(?=[^\s@/]*(?:[\s/]|\Z))",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _FORMATS.items()}
+
+_SECRET_WORDS = r"password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[ _-]?key"
+_VALUE = r"""(?P<s>"[^"\n]+"|'[^'\n]+'|[^\s"']\S*)"""
+# `password=x` and `password: x` name a secret outright. In a sentence, the value must also look like one.
+_ASSIGNED = re.compile(rf"(?:{_SECRET_WORDS}|pwd|contraseña)[\"']?(?P<sign>=|[ \t]*[=:][ \t]*){_VALUE}", re.I)
+_SPOKEN = re.compile(
+    rf"(?:(?P<word>password|passphrase|contraseña)|{_SECRET_WORDS}|clave)"
+    rf"(?: (?:for|of|de) (?:the |la |el )?[\w-]+)?(?P<verb> (?:is|es|to|of|be))? (?={_VALUE})",
+    re.I,
+)
+_ORDINARY_WORD = re.compile(
+    r"(?:an?|the|in|on|not?|none|never|always|also|only|required|optional|needed|stored|kept|set|read|managed"
+    r"|rotated|generated|hashed|encrypted|provided|injected|passed|reset|secure|strong|random|empty|missing"
+    r"|unknown|changed|from|via|vault|en|la|el|una?)[.,;:!?)]*",
+    re.I,
+)
+
+_SECRET_NAME = re.compile(
+    r"(?:password|passwd|passphrase|secret|token|apikey|(?:^|_)(?:pass|pwd|pw|credentials?|salt)"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|auth|account)_key(?:_base)?)(?:_?\d+)?$"
+)
+_HARMLESS = re.compile(
+    r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[\w -]+>"  # a reference or placeholder
+    r"|(?i:true|false|yes|no|on|off|none|null|read|write|inherit)|\d{0,3}"
+    r"|(?:/[\w.-]+){2,}|\.\.?(?:/[\w.-]+)+"  # where the secret is kept
+)
+_DEFAULTED = re.compile(r"\$\{\w+:?[-=][^}$]+\}")
+
+
+class Secret(NamedTuple):
+    start: int
+    end: int
+    kind: str
+
+
+def _is_literal(value: str) -> bool:
+    value = value.strip().strip("\"'")
+    if _DEFAULTED.fullmatch(value):
+        return True
+    return MARK not in value and not _HARMLESS.fullmatch(value)
+
+
+def _looks_random(value: str) -> bool:
+    return len(value) >= 16 and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_-]+", value))
+
+
+def _looks_chosen(value: str) -> bool:
+    """Quoted, or with a digit or symbol that no word has."""
+    word = value.rstrip(".,;:!?)")
+    return value[0] in "\"'" or (len(word) >= 6 and bool(re.search(r"[\d!@#$%^&*+=]", word)))
+
+
+def is_secret_value(name: str, value: str) -> bool:
+    """Whether a setting's name says that its value is a secret, and the value is written out."""
+    folded = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower()
+    if _SECRET_NAME.search(folded):
+        return _is_literal(value)
+    return bool(re.search(r"(?:^|_)(?:key|secret|password|token)(?:_|$)", folded)) and _looks_random(value)
+
+
+def find_formats(text: str) -> Iterator[Secret]:
+    """Secrets that are known by their shape alone, in any file."""
+    for kind, pattern in _PATTERNS.items():
+        group = "s" if "s" in pattern.groupindex else 0
+        for match in pattern.finditer(text):
+            if _is_literal(match[group]):
+                yield Secret(*match.span(group), kind)
+
+
+def _find_in_prose(text: str) -> Iterator[Secret]:
+    for match in _ASSIGNED.finditer(text):
+        value = match["s"]
+        if _is_literal(value) and (match["sign"] == "=" or not _ORDINARY_WORD.fullmatch(value)):
+            yield Secret(*match.span("s"), "a password")
+    for match in _SPOKEN.finditer(text):
+        value = match["s"]
+        stated = match["word"] and match["verb"] in (" is", " es") and not _ORDINARY_WORD.fullmatch(value)
+        if _is_literal(value) and (stated or _looks_chosen(value)):
+            yield Secret(*match.span("s"), "a password")
+
+
+def redact(text: str) -> str:
+    pieces, position = [], 0
+    for secret in sorted([*find_formats(text), *_find_in_prose(text)]):
+        if secret.start >= position:
+            pieces += [text[position : secret.start], MARK]
+        position = max(position, secret.end)
+    return "".join(pieces) + text[position:]
+
+
+def redact_data(data: Any, *, key: str = "", in_env: bool = False) -> Any:
+    """Redact every text in a spec. Only under `env` does a key's name tell of its value."""
+    if isinstance(data, dict):
+        return {
+            redact(str(name)): redact_data(value, key=str(name), in_env=key == "env") for name, value in data.items()
+        }
+    if isinstance(data, list):
+        return [redact_data(item) for item in data]
+    if in_env and data is not None and is_secret_value(key, str(data)):
+        return MARK
+    return redact(data) if isinstance(data, str) else data
+
+
+def marked_fields(data: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The places in redacted data where a secret was."""
+    if isinstance(data, dict | list):
+        for name, value in data.items() if isinstance(data, dict) else enumerate(data):
+            if MARK in str(name):
+                yield (*path, str(name))
+            else:
+                yield from marked_fields(value, (*path, str(name)))
+    elif isinstance(data, str) and MARK in data:
+        yield path

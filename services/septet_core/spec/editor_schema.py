@@ -1,0 +1,52 @@
+"""The JSON Schema from which an editor completes `platform-config.yaml`."""
+
+from functools import cache
+from typing import Any
+
+from septet_core.catalog import Group, load_catalog
+from septet_core.policy.rules import RULES
+from septet_core.rendering import to_json
+from septet_schemas.spec import Spec
+
+DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_CHOICES: dict[tuple[str, str], Group] = {
+    ("ServiceSpec", "runtime"): "runtimes",
+    ("ServiceSpec", "framework"): "frameworks",
+    ("ServiceSpec", "kind"): "kinds",
+    ("ServiceSpec", "size"): "sizes",
+    ("ResourceSpec", "type"): "resources",
+    ("ResourceSpec", "size"): "sizes",
+}
+
+
+def _tidy(schema: dict[str, Any]) -> None:
+    """An optional field is left out, not set to null, so editors should not offer null."""
+    for field in schema["properties"].values():
+        field.pop("title", None)
+        if field.get("default", True) is None:
+            del field["default"]
+        options = [option for option in field.pop("anyOf", []) if option != {"type": "null"}]
+        field.update(options[0] if len(options) == 1 else {"anyOf": options} if options else {})
+
+
+def _choices(group: Group) -> dict[str, Any]:
+    """Editors offer what can be built, and do not underline what Septet only warns about."""
+    catalog = load_catalog()
+    offered = {"enum": list(catalog.supported(group))}
+    known = [name for name in catalog.known.get(group, {}) if name not in catalog.supported(group)]
+    return {"anyOf": [offered, {"pattern": f"^({'|'.join(known)})$"}]} if known else offered
+
+
+@cache
+def editor_schema() -> str:
+    schema = Spec.model_json_schema()
+    models = schema["$defs"]
+    for model in [schema, *models.values()]:
+        _tidy(model)
+    for (model, field), group in _CHOICES.items():
+        models[model]["properties"][field].update(_choices(group))
+    models["Waiver"]["properties"]["rule"]["enum"] = list(RULES)
+    models["ServiceSpec"]["type"] = ["object", "null"]
+    schema["properties"]["ci"].update(_choices("ci_systems"))
+    schema["properties"]["targets"]["items"].update(_choices("targets"))
+    return to_json({"$schema": DIALECT, **schema, "title": "platform-config.yaml", "required": ["services"]})

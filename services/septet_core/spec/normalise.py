@@ -1,0 +1,38 @@
+"""One spelling for a checked spec, so that two that mean the same are equal."""
+
+from typing import Any
+
+from septet_core.catalog import Group, load_catalog
+from septet_core.names import valid_name
+from septet_schemas.spec import Spec
+
+_CHOICES: dict[str, Group] = {
+    "ci": "ci_systems",
+    "runtime": "runtimes",
+    "framework": "frameworks",
+    "kind": "kinds",
+    "type": "resources",
+    "size": "sizes",
+}
+
+
+def normalise(spec: Spec) -> Spec:
+    """Valid names, the catalog's spelling of each choice, and no empty list or mapping."""
+    data = _respell(spec.to_data())
+    if "name" in data:
+        data["name"] = valid_name(data["name"])
+    if "targets" in data:
+        data["targets"] = list(dict.fromkeys(load_catalog().get("targets", t).name for t in data["targets"]))
+    for group in ("services", "resources"):
+        if group in data:
+            data[group] = {valid_name(name): _respell(member) for name, member in data[group].items()}
+    return Spec.model_validate(data)
+
+
+def _respell(fields: dict[str, Any]) -> dict[str, Any]:
+    fields = {key: value for key, value in fields.items() if value not in ([], {})}
+    for key in fields.keys() & _CHOICES.keys():
+        fields[key] = load_catalog().get(_CHOICES[key], fields[key]).name
+    for key in fields.keys() & {"uses", "calls"}:
+        fields[key] = [valid_name(name) for name in fields[key]]
+    return fields

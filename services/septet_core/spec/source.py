@@ -1,0 +1,139 @@
+"""A spec's text as plain data, with the line of every field."""
+
+import codecs
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from septet_core.errors import InputError
+from septet_core.redaction import redact
+
+FieldPath = tuple[str, ...]
+
+MAX_SPEC_BYTES = 5_000_000
+MAX_VALUES = 200_000
+MAX_DEPTH = 20
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+@dataclass(frozen=True)
+class SpecSource:
+    name: str
+    data: Any
+    lines: dict[FieldPath, int] = field(default_factory=dict)
+
+    def line_of(self, path: FieldPath) -> int | None:
+        """The field's line, or that of the nearest field around it."""
+        lines = (self.lines.get(path[:length]) for length in range(len(path), -1, -1))
+        return next(filter(None, lines), None)
+
+    def place_of(self, path: FieldPath) -> str:
+        line = self.line_of(path)
+        return f"{self.name}:{line}" if line else self.name
+
+
+def read_text(path: Path, *, limit: int = MAX_SPEC_BYTES) -> str:
+    """A user's file as editors save it: UTF-8, or UTF-16 with its byte-order mark."""
+    try:
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(raw) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit:,} bytes")
+    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        return raw.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+
+
+def load_file(path: Path) -> SpecSource:
+    return parse_text(read_text(path), str(path))
+
+
+def parse_text(text: str, name: str) -> SpecSource:
+    """Every scalar stays text, so `no` and `3.10` are not misread. The models convert what is typed."""
+    if text.lstrip().startswith("{"):
+        text = text.replace("\t", " ")  # JSON may be indented with tabs; YAML may not.
+    try:
+        root = yaml.compose(text, yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_syntax_message(error, name)) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{name}:{line}: holds a control character; save the file as UTF-8 text") from None
+    except RecursionError:
+        raise InputError(f"{name}: nested more than {MAX_DEPTH} levels deep") from None
+    if root is None:
+        raise InputError(f"{name}: the spec is empty; it needs at least `services`")
+    builder = _Builder(name, {(): root.start_mark.line + 1})
+    return SpecSource(name, builder.build(root, ()), builder.lines)
+
+
+def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:
+    # PyYAML's own message quotes the line, which may hold a secret.
+    mark = error.problem_mark or error.context_mark
+    problem = error.problem or "not valid YAML"
+    if "'\\t'" in problem:
+        problem = "a tab is used for indentation; use spaces"
+    elif "alias" in problem:
+        problem = "a value starts with '*', which YAML reads as an alias; put it in quotes"
+    elif error.context and error.context_mark and mark and error.context_mark.line != mark.line:
+        problem += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+    return f"{name}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}"
+
+
+@dataclass
+class _Builder:
+    name: str
+    lines: dict[FieldPath, int]
+    values: int = 0
+
+    def build(self, node: yaml.Node, path: FieldPath, depth: int = 0) -> Any:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise self._error(node, f"the spec expands to more than {MAX_VALUES:,} values")
+        if depth > MAX_DEPTH:
+            raise self._error(node, f"nested more than {MAX_DEPTH} levels deep")
+        if not node.tag.startswith("tag:yaml.org,2002:"):
+            raise self._error(node, "a value starts with '!', which YAML reads as a tag; put it in quotes")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path, depth)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._child(item, item, (*path, str(i)), depth) for i, item in enumerate(node.value)]
+        assert isinstance(node, yaml.ScalarNode)
+        if node.style is None and node.value in _NULLS and path[2:-1] != ("env",):
+            # `billing:` with nothing after it is a service with every default.
+            return {} if len(path) == 2 and path[0] in ("services", "resources", "environments") else None
+        # JSON writes a character past U+FFFF as a pair of surrogates.
+        return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+    def _child(self, key: yaml.Node, value: yaml.Node, path: FieldPath, depth: int) -> Any:
+        self.lines[path] = key.start_mark.line + 1
+        return self.build(value, path, depth + 1)
+
+    def _mapping(self, node: yaml.MappingNode, path: FieldPath, depth: int) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, "a key must be plain text; put a value that starts with '{' in quotes")
+            if key.value == "<<" and key.style is None:
+                for part in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    if not isinstance(part, yaml.MappingNode):
+                        raise self._error(key, "`<<` merges mappings only")
+                    merged = self.build(part, path, depth + 1) | merged
+                continue
+            here = (*path, key.value)
+            if key.value in own:
+                twice = f"given twice, first on line {self.lines[here]}; keep one"
+                raise self._error(key, f"{redact('.'.join(here))}: {twice}")
+            own[key.value] = self._child(key, value, here, depth)
+        return merged | own
+
+    def _error(self, node: yaml.Node, message: str) -> InputError:
+        return InputError(f"{self.name}:{node.start_mark.line + 1}: {message}")
