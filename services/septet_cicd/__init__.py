@@ -1,0 +1,1 @@
+"""Describes the pipelines once, and writes them for the chosen CI system."""

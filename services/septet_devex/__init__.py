@@ -1,0 +1,1 @@
+"""Writes what developers touch: the starter source, `./idp` and the README."""

@@ -1,0 +1,54 @@
+"""The developer experience agent."""
+
+from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.catalog import load_catalog
+from septet_devex.cli_files import COMMANDS, cli_files
+from septet_devex.starters import TEMPLATES, starter_files
+from septet_schemas.base import Contract
+from septet_schemas.conventions import Verb
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import CicdFacts, DevexFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
+from septet_schemas.outputs import Decision, File
+
+
+class Settings(Contract):
+    verbs: list[Verb]
+
+
+def decide(envelope: Envelope, decisions: Decisions) -> Settings:
+    verbs = [verb for verb in COMMANDS if verb != Verb.SHELL or envelope.architecture.resources]
+    reason = "Those that apply to this platform. The pipelines call the same ones."
+    decisions.add("devex.commands", [str(verb) for verb in verbs], "rule", reason)
+    return Settings(verbs=verbs)
+
+
+def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
+    platform, catalog = envelope.architecture, load_catalog()
+    facts = DevexFacts(commands=[COMMANDS[verb] for verb in settings.verbs])
+    readme = TEMPLATES.render(
+        "README.md.j2",
+        platform=platform,
+        catalog=catalog,
+        commands=facts.commands,
+        infrastructure=envelope.facts(InfrastructureFacts),
+        security=envelope.facts(SecurityFacts),
+        cicd=envelope.facts(CicdFacts),
+        observability=envelope.facts(ObservabilityFacts),
+    )
+    ignored = ["/.env", "/.cache/"]
+    ignored += [pattern for s in platform.services.values() for pattern in catalog.runtimes[s.runtime].ignore]
+    files = [
+        File(path="README.md", content=readme),
+        File(path=".gitignore", content="".join(f"{pattern}\n" for pattern in dict.fromkeys(ignored))),
+        *cli_files(envelope, settings.verbs),
+        *(file for service in platform.services.values() for file in starter_files(service, platform)),
+    ]
+    return Rendered(facts, files)
+
+
+AGENT = Agent(
+    name="devex",
+    description="Writes each service's starter source, the ./idp command line and the README.",
+    decide=decide,
+    render=render,
+)

@@ -1,0 +1,122 @@
+"""The commands that run the local stack."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from typing import Any
+
+from . import env_file
+from .project import Failure, Project, choose
+
+COMPOSE = ("docker", "compose")
+WAIT_SECONDS = 300
+
+
+def require_docker(project: Project) -> None:
+    if project.dry_run:
+        return
+    if project.ask(*COMPOSE, "version") is None:
+        raise Failure("Docker's compose plugin is missing; version 2.20 or later is needed")
+    if project.ask("docker", "info") is None:
+        raise Failure("Docker does not answer; start it, and check that `docker info` works for your user")
+
+
+def _containers(project: Project) -> list[str]:
+    return [*project.services, *project.resources, *project.data["tools"]]
+
+
+def init(project: Project, arguments: Namespace) -> None:
+    env_file.complete(project)
+
+
+def up(project: Project, arguments: Namespace) -> None:
+    started = choose(arguments.names, _containers(project))
+    require_docker(project)
+    _refuse_locked_data(project)
+    env_file.complete(project)
+    try:
+        project.run(
+            *COMPOSE,
+            "up",
+            "--detach",
+            "--build",
+            "--wait",
+            f"--wait-timeout={WAIT_SECONDS}",
+            *arguments.names,
+        )
+    except Failure as failure:
+        failed = [row["Service"] for row in _states(project) if _has_failed(row)]
+        if not failed:
+            raise
+        project.run(*COMPOSE, "logs", "--tail=20", *failed)
+        raise Failure(f"{', '.join(failed)} did not become healthy", failure.exit_code) from None
+    if "prometheus" in started:
+        # Compose does not notice that a mounted file has changed.
+        project.run(*COMPOSE, "exec", "-T", "prometheus", "kill", "-HUP", "1")
+    if not project.dry_run:
+        _print_addresses(project, started)
+
+
+def _refuse_locked_data(project: Project) -> None:
+    """A volume from an earlier checkout would refuse a new password, with a far less helpful error."""
+    missing = env_file.missing_passwords(project)
+    if project.dry_run or not missing:
+        return
+    volumes = (project.ask("docker", "volume", "ls", "--quiet") or "").split()
+    locked = [name for name in missing if project.data["passwords"][name] in volumes]
+    if locked:
+        raise Failure(
+            f"Docker holds data of a platform named {project.name}, and {env_file.ENV_FILE} lacks "
+            f"{', '.join(locked)}.\nRestore that file; or delete the data with `./idp down --volumes`; or, if it "
+            "belongs to another platform, give this one a `name` of its own in platform-config.yaml."
+        )
+
+
+def _states(project: Project) -> list[dict[str, Any]]:
+    output = (project.ask(*COMPOSE, "ps", "--all", "--format=json") or "").strip()
+    # Compose printed one array before version 2.21, and a line for each container since.
+    return list(json.loads(output)) if output.startswith("[") else [json.loads(line) for line in output.splitlines()]
+
+
+def _has_failed(row: dict[str, Any]) -> bool:
+    return row["State"] in ("exited", "restarting", "dead") or row.get("Health") == "unhealthy"
+
+
+def _print_addresses(project: Project, names: list[str]) -> None:
+    addresses = {**project.services, **project.data["tools"]}
+    shown = [name for name in names if name in addresses]
+    for name in shown:
+        print(f"{name:<{max(map(len, shown))}}  {addresses[name]['url']}  {addresses[name].get('login', '')}".rstrip())
+
+
+def down(project: Project, arguments: Namespace) -> None:
+    if arguments.volumes and not arguments.yes and not project.dry_run:
+        if not sys.stdin.isatty():
+            raise Failure("this deletes every database; add --yes to confirm", 2)
+        if input(f"Delete all local data of {project.name}? [y/N] ").strip().lower() not in ("y", "yes"):
+            raise Failure("nothing was deleted")
+    _compose(project, "down", "--remove-orphans", *(["--volumes"] if arguments.volumes else []))
+
+
+def status(project: Project, arguments: Namespace) -> None:
+    _compose(project, "ps", "--all", "--format=table {{.Service}}\t{{.Status}}\t{{.Ports}}")
+
+
+def logs(project: Project, arguments: Namespace) -> None:
+    choose(arguments.names, _containers(project))
+    _compose(project, "logs", "--tail=200", *(["--follow"] if arguments.follow else []), *arguments.names)
+
+
+def shell(project: Project, arguments: Namespace) -> None:
+    _compose(project, "exec", arguments.resource, *project.resources[arguments.resource]["shell"])
+
+
+def _compose(project: Project, *words: str) -> None:
+    require_docker(project)
+    env_file.stand_in(project)
+    project.run(*COMPOSE, *words)
+
+
+COMMANDS = {"init": init, "up": up, "down": down, "status": status, "logs": logs, "shell": shell}

@@ -1,0 +1,1 @@
+"""Sizes the containers, and writes the Compose file and the Dockerfiles."""

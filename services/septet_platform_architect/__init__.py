@@ -1,0 +1,1 @@
+"""Settles what is built, and every name, port and path."""

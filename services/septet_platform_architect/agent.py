@@ -1,0 +1,41 @@
+"""The platform architect."""
+
+from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.rendering import Templates
+from septet_core.spec.editor_schema import editor_schema
+from septet_platform_architect.planner import Planner
+from septet_platform_architect.spec_file import render_spec
+from septet_platform_architect.wishes import gather
+from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import ArchitectFacts
+from septet_schemas.outputs import Decision, File
+
+TEMPLATES = Templates("septet_platform_architect")
+_GROUPS = {"Asked for": ("spec", "task"), "Assumed": ("default",), "Derived": ("rule",)}
+
+
+def decide(envelope: Envelope, decisions: Decisions) -> ArchitectFacts:
+    return Planner(gather(envelope.task), decisions).plan()
+
+
+def render(envelope: Envelope, platform: ArchitectFacts, decisions: list[Decision]) -> Rendered:
+    groups = [
+        (title, members)
+        for title, sources in _GROUPS.items()
+        if (members := [decision for decision in decisions if decision.source in sources])
+    ]
+    files = [
+        File(path=SPEC_FILE, content=render_spec(platform, decisions), starter=True),
+        File(path=SPEC_SCHEMA_FILE, content=editor_schema()),
+        File(path=DECISIONS_FILE, content=TEMPLATES.render("decisions.md.j2", platform=platform, groups=groups)),
+    ]
+    return Rendered(platform, files)
+
+
+AGENT = Agent(
+    name="platform-architect",
+    description="Turns a request or a spec into a plan: services, resources, and every name, port and path.",
+    decide=decide,
+    render=render,
+)

@@ -1,0 +1,25 @@
+"""Ports on the host: hashed from the name, so that they stay put when other services come and go."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+
+# Clear of the ports that programs choose, and of those that the kernel hands out.
+FIRST_PORT, PORT_COUNT = 20000, 10000
+
+
+def assign(platform: str, wanting: Iterable[str], taken: Iterable[int], locked: Mapping[str, object]) -> dict[str, int]:
+    used = set(taken)
+    ports: dict[str, int] = {}
+    waiting = sorted(wanting)
+    for name in waiting:
+        kept = locked.get(name)
+        if isinstance(kept, int) and FIRST_PORT <= kept < FIRST_PORT + PORT_COUNT and kept not in used:
+            used.add(kept)
+            ports[name] = kept
+    for name in (name for name in waiting if name not in ports):
+        offset = int.from_bytes(hashlib.sha256(f"{platform}/{name}".encode()).digest()[:4])
+        while (port := FIRST_PORT + offset % PORT_COUNT) in used:
+            offset += 1
+        used.add(port)
+        ports[name] = port
+    return ports

@@ -1,0 +1,1 @@
+"""Reads a request in words, with rules alone."""

@@ -1,0 +1,64 @@
+"""Parts what the catalog can build from what it cannot."""
+
+from septet_core.catalog import Group, load_catalog
+from septet_core.errors import InputError
+from septet_schemas.outputs import Unsupported
+from septet_schemas.spec import Spec
+
+
+def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
+    catalog = load_catalog()
+    unsupported: list[Unsupported] = []
+
+    def can_build(group: Group, name: str | None, path: str, consequence: str) -> bool:
+        if name is None or name in catalog.supported(group):
+            return True
+        reason = f"{catalog.get(group, name).title} is not supported, so {consequence}."
+        unsupported.append(Unsupported(name=name, path=path, reason=reason))
+        return False
+
+    services = {}
+    for name, service in (spec.services or {}).items():
+        choices: list[tuple[Group, str]] = [
+            ("frameworks", "framework"),
+            ("runtimes", "runtime"),
+            ("kinds", "kind"),
+        ]
+        consequence = f"the service {name} is left out"
+        if all(
+            can_build(group, getattr(service, key), f"services.{name}.{key}", consequence) for group, key in choices
+        ):
+            services[name] = service
+    if not services:
+        offered = ", ".join(entry.title for entry in catalog.frameworks.values())
+        reasons = "".join(f"\n  {item.reason}" for item in unsupported)
+        raise InputError(f"no service here can be built; Septet builds web services in {offered}{reasons}")
+
+    resources = {
+        name: resource
+        for name, resource in (spec.resources or {}).items()
+        if can_build("resources", resource.type, f"resources.{name}.type", f"the resource {name} is left out")
+    }
+    for name, service in services.items():
+        uses = [used for used in service.uses or [] if used in resources]
+        calls = [called for called in service.calls or [] if called in services]
+        services[name] = service.model_copy(update={"uses": uses, "calls": calls})
+
+    local = catalog.targets[catalog.defaults.target].title
+    targets = [
+        t for t in spec.targets or [] if can_build("targets", t, "targets", f"the platform runs on {local} only")
+    ]
+    instead = f"the pipelines are for {catalog.ci_systems[catalog.defaults.ci].title} instead"
+    ci = spec.ci if can_build("ci_systems", spec.ci, "ci", instead) else None
+    for name in spec.environments or {}:
+        reason = f"{local} is the only target, so nothing is deployed to this environment."
+        unsupported.append(Unsupported(name=name, path=f"environments.{name}", reason=reason))
+
+    kept = {
+        "services": services,
+        "resources": resources,
+        "targets": targets or None,
+        "ci": ci,
+        "environments": None,
+    }
+    return spec.model_copy(update=kept), unsupported

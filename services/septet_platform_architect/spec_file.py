@@ -1,0 +1,52 @@
+"""Writes `platform-config.yaml`: what was asked for as values, and the defaults as comments."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from septet_core.yaml_text import Inline, dump, indent
+from septet_schemas.conventions import DECISIONS_FILE, SPEC_SCHEMA_FILE
+from septet_schemas.facts import ArchitectFacts
+from septet_schemas.outputs import Decision
+from septet_schemas.spec import ResourceSpec, ServiceSpec
+
+_HEADER = f"""\
+# yaml-language-server: $schema={SPEC_SCHEMA_FILE}
+#
+# What this platform is made of. This file is yours: edit it, then run `septet run -o .` here.
+# A line that is commented out shows a default. {DECISIONS_FILE} gives the reason for each.
+
+"""
+_MEMBERS: dict[str, type[BaseModel]] = {"services": ServiceSpec, "resources": ResourceSpec}
+
+
+def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
+    asked, filled = facts.requested.to_data(), facts.spec.to_data()
+    notes = {decision.field: "assumed" for decision in decisions if decision.source == "default"}
+    notes |= {item.path: "not supported" for item in facts.unsupported if item.path != "targets"}
+
+    parts = ["".join(_field(key, asked, filled, notes.get(key)) for key in ("version", "name", "targets", "ci"))]
+    for group, model in _MEMBERS.items():
+        members = []
+        for name, member in asked.get(group, {}).items():
+            at, defaults = f"{group}.{name}", filled[group].get(name, {})
+            body = "".join(_field(key, member, defaults, notes.get(f"{at}.{key}")) for key in model.model_fields)
+            members.append(indent(dump({name: {}}).removesuffix(" {}\n") + "\n" + indent(body)))
+        if members:
+            parts.append(f"{group}:\n" + "\n".join(members))
+    parts += filter(None, (_field(key, asked, filled) for key in ("environments", "security", "waivers")))
+    return _HEADER + "\n".join(parts)
+
+
+def _field(key: str, asked: dict[str, Any], filled: dict[str, Any], note: str | None = None) -> str:
+    if key in asked:
+        text = _dump(key, asked[key])
+        return f"{text.rstrip()}  # {note}\n" if note else text
+    if filled.get(key) in (None, [], {}):
+        return ""
+    return "".join(f"# {line}\n" for line in _dump(key, filled[key]).splitlines())
+
+
+def _dump(key: str, value: Any) -> str:
+    is_short_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return dump({key: Inline(value) if is_short_list else value})

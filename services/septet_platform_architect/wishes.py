@@ -1,0 +1,109 @@
+"""Joins the task's words, the spec and the lock into one statement of what was asked for."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from septet_core.catalog import Technology, load_catalog
+from septet_core.errors import InputError
+from septet_core.intake import EXAMPLE_TASK
+from septet_core.names import valid_name
+from septet_core.redaction import MARK
+from septet_core.spec import read_spec
+from septet_core.spec.normalise import normalise
+from septet_core.spec.source import SpecSource
+from septet_platform_architect.request.reader import Reading, read_request
+from septet_platform_architect.request.words import read_terms
+from septet_schemas.envelope import Task
+from septet_schemas.lock import Lock
+from septet_schemas.outputs import Decision, Unsupported
+from septet_schemas.spec import Spec
+
+
+@dataclass
+class Wishes:
+    given: Spec
+    lock: Lock
+    quotes: list[Decision] = field(default_factory=list)  # The words that the spec's values rest on.
+    unsupported: list[Unsupported] = field(default_factory=list)  # Asked for in words that no spec can hold.
+    unread: list[str] = field(default_factory=list)
+
+    @cached_property
+    def spec(self) -> Spec:
+        return normalise(self.given)
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        return {name: valid_name(name) for _, name in self._invalid_names()}
+
+    @property
+    def origins(self) -> dict[str, Decision]:
+        """By field: why the spec holds its value, where more is known than that it does."""
+        reason = 'Renamed from "{}", which is not a valid name for a host, an image and a folder alike.'
+        renamings = [
+            Decision(field=path, value=valid_name(name), source="rule", reason=reason.format(name))
+            for path, name in self._invalid_names()
+        ]
+        return {decision.field: decision for decision in [*self.quotes, *renamings]}
+
+    def _invalid_names(self) -> list[tuple[str, str]]:
+        names = [("name", self.given.name)] if self.given.name else []
+        names += [(f"services.{valid_name(name)}", name) for name in self.given.services or {}]
+        names += [(f"resources.{valid_name(name)}", name) for name in self.given.resources or {}]
+        return [(path, name) for path, name in names if valid_name(name) != name]
+
+
+def gather(task: Task) -> Wishes:
+    lock = task.lock or Lock()
+    given = task.spec or Spec()
+    if task.text is None:
+        return Wishes(given, lock, unsupported=lock.unsupported)
+
+    text = task.text.replace(MARK, " ")
+    reading = read_request(text)
+    if given.services:
+        # The spec wins, so what the words add to it is not built. That must not pass in silence.
+        spec = normalise(given)
+        unsupported = [
+            *reading.unsupported,
+            *_disagreements(text, spec),
+            *_other_stated_values(reading, spec),
+        ]
+        return Wishes(given, lock, unsupported=unsupported, unread=reading.unread)
+    if not reading.is_request:
+        raise InputError(f'this does not read as a request for a platform; try "{EXAMPLE_TASK}"')
+    data = {**reading.spec, **given.to_data(), "services": reading.spec["services"]}
+    data["resources"] = {**reading.spec["resources"], **given.to_data().get("resources", {})}
+    spec = read_spec(SpecSource("the task", data))
+    return Wishes(spec, lock, reading.decisions, reading.unsupported, reading.unread)
+
+
+def _disagreements(text: str, spec: Spec) -> list[Unsupported]:
+    catalog = load_catalog()
+    chosen = {spec.ci or catalog.defaults.ci, catalog.defaults.target, *(spec.targets or [])}
+    chosen |= {resource.type for resource in (spec.resources or {}).values()}
+    for service in (spec.services or {}).values():
+        framework = service.framework or ("" if service.runtime else catalog.defaults.framework)
+        chosen |= {framework, service.runtime or catalog.get("frameworks", framework).runtime or ""}
+    said: dict[Technology, bool] = {t.technology: t.denied for t in read_terms(text) if t.technology}
+    reason = "The task and the spec disagree about {}, and the spec wins."
+    return [
+        Unsupported(name=technology.name, path="task", reason=reason.format(technology.title))
+        for technology, denied in said.items()
+        if technology.group != "tools" and (technology.name in chosen) == denied
+    ]
+
+
+def _other_stated_values(reading: Reading, spec: Spec) -> list[Unsupported]:
+    """Names and figures in the task that the spec does not have."""
+    services = spec.services or {}
+    held = {spec.name, *services, *(resource.version for resource in (spec.resources or {}).values())}
+    held |= {str(service.slo.availability) for service in services.values() if service.slo}
+    stated = [
+        str(decision.value)
+        for decision in reading.decisions
+        if decision.source == "task" and re.fullmatch(r"name|services\.[^.]+|.+\.version", decision.field)
+    ]
+    stated += [str(s["slo"]["availability"]) for s in reading.spec["services"].values() if "slo" in s]
+    reason = "The task asks for this and the spec does not, and the spec wins."
+    return [Unsupported(name=value, path="task", reason=reason) for value in dict.fromkeys(stated) if value not in held]

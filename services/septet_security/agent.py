@@ -1,0 +1,89 @@
+"""The security agent."""
+
+from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.catalog import load_catalog
+from septet_core.policy.rules import RULES
+from septet_core.policy.scan import scan_files
+from septet_core.rendering import Templates
+from septet_core.yaml_text import Inline, document
+from septet_schemas.base import Contract, Severity
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import InfrastructureFacts, Policy, SecurityFacts
+from septet_schemas.outputs import Decision, File
+from septet_schemas.spec import Waiver
+
+TEMPLATES = Templates("septet_security")
+SCANNER_CONFIG = "security/trivy.yaml"
+THREAT_MODEL = "security/threat-model.md"
+_BLOCKS_AT: dict[str, Severity] = {"standard": "high", "strict": "medium"}
+_SCANNER_SEVERITIES = {"high": ["CRITICAL", "HIGH"], "medium": ["CRITICAL", "HIGH", "MEDIUM"]}
+
+
+class Settings(Contract):
+    profile: str
+    waivers: list[Waiver]
+
+
+def decide(envelope: Envelope, decisions: Decisions) -> Settings:
+    spec = envelope.architecture.requested
+    asked: str | None = spec.security.profile if spec.security else None
+    why = "High findings block; medium ones are reported."
+    profile = decisions.settle("security.profile", asked, load_catalog().defaults.profile, why)
+    for index, waiver in enumerate(spec.waivers or []):
+        decisions.add(
+            f"waivers.{index}",
+            f"{waiver.rule} in {waiver.path} until {waiver.expires}",
+            "spec",
+            waiver.reason,
+        )
+    return Settings(profile=profile, waivers=spec.waivers or [])
+
+
+def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
+    policy = Policy(
+        profile=settings.profile,
+        blocks_at=_BLOCKS_AT[settings.profile],
+        rules={rule.id: rule.severity for rule in RULES.values()},
+        waivers=settings.waivers,
+    )
+    threat_model = TEMPLATES.render(
+        "threat-model.md.j2",
+        platform=envelope.architecture,
+        infrastructure=envelope.facts(InfrastructureFacts),
+        policy=policy,
+        rules=RULES.values(),
+    )
+    files = [
+        File(path=SCANNER_CONFIG, content=_scanner_config(envelope, policy)),
+        File(path=THREAT_MODEL, content=threat_model),
+    ]
+    facts = SecurityFacts(
+        policy=policy,
+        scanner_image=load_catalog().images["trivy"],
+        scanner_config=SCANNER_CONFIG,
+        threat_model=THREAT_MODEL,
+    )
+    return Rendered(facts, files, scan_files([*envelope.files, *files]))
+
+
+def _scanner_config(envelope: Envelope, policy: Policy) -> str:
+    runtimes = {service.runtime for service in envelope.architecture.services.values()}
+    installed = sorted({f"**/{load_catalog().runtimes[runtime].tasks.install_dir}" for runtime in runtimes})
+    config = {
+        "exit-code": 1,
+        "severity": Inline(_SCANNER_SEVERITIES[policy.blocks_at]),
+        "vulnerability": {"ignore-unfixed": True},
+        "scan": {"skip-dirs": Inline([".cache", *installed]), "skip-files": Inline([".env"])},
+    }
+    return document(
+        config,
+        header="A vulnerability that has no fix yet does not fail a scan, since nobody could act on it.",
+    )
+
+
+AGENT = Agent(
+    name="security",
+    description="Checks the platform's files against the security rules, and blocks it on a high finding.",
+    decide=decide,
+    render=render,
+)

@@ -1,0 +1,1 @@
+"""Presents all six earlier sections, as a portal and as a Backstage catalog."""

@@ -1,0 +1,89 @@
+"""The web portal agent."""
+
+import json
+from pathlib import Path
+
+from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.catalog import load_catalog
+from septet_core.containers import confinement, healthcheck, loopback_port, probe
+from septet_core.names import PORTAL
+from septet_core.policy.rules import RULES
+from septet_core.policy.verdict import all_findings
+from septet_core.rendering import Templates
+from septet_core.yaml_text import Inline, document
+from septet_schemas import facts
+from septet_schemas.base import Contract
+from septet_schemas.envelope import Envelope
+from septet_schemas.outputs import Decision, File
+from septet_web_portal.backstage import render_catalog
+
+TEMPLATES = Templates("septet_web_portal")
+FOLDER = "portal"
+SITE = f"{FOLDER}/site"
+
+
+class Settings(Contract):
+    pages: list[str]
+
+
+def decide(envelope: Envelope, decisions: Decisions) -> Settings:
+    pages = ["index", "security", "decisions"]
+    reason = "These, and one for each service, are plain files that also open with no server."
+    decisions.add("portal.pages", list(pages), "rule", reason)
+    return Settings(pages=pages)
+
+
+def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
+    platform = envelope.architecture
+    tool = platform.tools[PORTAL]
+    observability = envelope.facts(facts.ObservabilityFacts)
+    values = {
+        "platform": platform,
+        "catalog": load_catalog(),
+        "infrastructure": envelope.facts(facts.InfrastructureFacts),
+        "policy": envelope.facts(facts.SecurityFacts).policy,
+        "rules": RULES,
+        "findings": all_findings(envelope),
+        "cicd": envelope.facts(facts.CicdFacts),
+        "observability": observability,
+        "commands": envelope.facts(facts.DevexFacts).commands,
+        "decisions": {section.agent: section.decisions for section in envelope.sections} | {AGENT.name: decisions},
+    }
+    contents = {
+        f"{SITE}/{page}.html": TEMPLATES.render(f"{page}.html.j2", page=page, root="", **values)
+        for page in settings.pages
+    }
+    callers: dict[str, list[str]] = {name: [] for name in platform.services}
+    for name, service in platform.services.items():
+        for link in service.calls:
+            callers[link.name].append(name)
+    for name, service in platform.services.items():
+        contents[f"{SITE}/services/{name}.html"] = TEMPLATES.render(
+            "service.html.j2", page="service", root="../", service=service, callers=callers[name], **values
+        )
+    check = probe("python", tool.port, "/")
+    container = {
+        "build": ".",
+        "ports": Inline([loopback_port(tool.host_port, tool.port)]),
+        "healthcheck": healthcheck(["CMD", *check]),
+        "read_only": True,
+        **confinement(),
+    }
+    image = load_catalog().runtimes["python"].image
+    contents |= {
+        f"{SITE}/style.css": TEMPLATES.render("style.css"),
+        f"{FOLDER}/server.py": Path(__file__).with_name("server.py").read_text(encoding="utf-8"),
+        f"{FOLDER}/Dockerfile": TEMPLATES.render("Dockerfile.j2", image=image, port=tool.port, probe=json.dumps(check)),
+        tool.compose_file: document({"services": {tool.name: container}}),
+        "catalog-info.yaml": render_catalog(platform, observability),
+    }
+    files = [File(path=path, content=content) for path, content in contents.items()]
+    return Rendered(facts.PortalFacts(url=tool.url, index=f"{SITE}/index.html"), files)
+
+
+AGENT = Agent(
+    name="web-portal",
+    description="Builds the developer portal and the Backstage catalog from all the earlier sections.",
+    decide=decide,
+    render=render,
+)

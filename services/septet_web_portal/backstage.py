@@ -1,0 +1,70 @@
+"""`catalog-info.yaml`: the platform as Backstage entities."""
+
+from typing import Any
+
+from septet_core.catalog import load_catalog
+from septet_core.names import valid_name
+from septet_core.yaml_text import Inline, dump
+from septet_schemas.facts import ArchitectFacts, ObservabilityFacts
+
+_LONGEST_NAME = 63
+
+
+def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts) -> str:
+    owners = [service.owner for service in platform.services.values()]
+    owners += [resource.owner for resource in platform.resources.values()]
+    groups = _group_names([None, *owners], "unowned")
+    entities = [_entity("System", platform.name, {}, {"owner": groups[None]})]
+    for name, service in platform.services.items():
+        links = [
+            {"url": service.url, "title": "Local address"},
+            {"url": observability.services[name].dashboard_url, "title": "Dashboard"},
+        ]
+        metadata = {
+            "description": service.description,
+            "tags": Inline([service.runtime, service.framework]),
+            "links": links,
+        }
+        depends_on = [f"resource:{link.name}" for link in service.uses] + [
+            f"component:{link.name}" for link in service.calls
+        ]
+        spec = {
+            "type": "service",
+            "lifecycle": "experimental",
+            "owner": groups[service.owner],
+            "system": platform.name,
+        }
+        entities.append(_entity("Component", name, metadata, {**spec, "dependsOn": depends_on}))
+    for name, resource in platform.resources.items():
+        role = load_catalog().resources[resource.type].role
+        spec = {"type": role, "owner": groups[resource.owner], "system": platform.name}
+        entities.append(
+            _entity("Resource", name, {"description": resource.description, "tags": Inline([resource.type])}, spec)
+        )
+    for group, owner in {group: owner for owner, group in groups.items()}.items():
+        entity = _entity("Group", group, {"title": owner if owner != group else None}, {"type": "team"})
+        entity["spec"]["children"] = []
+        entities.append(entity)
+    return "---\n".join(dump(entity) for entity in entities)
+
+
+def _group_names(owners: list[str | None], fallback: str) -> dict[str | None, str]:
+    """Backstage needs an owner for everything, under a name that it accepts."""
+    groups: dict[str | None, str] = {None: fallback}
+    for owner in filter(None, dict.fromkeys(owners)):
+        base = name = valid_name(owner, prefix="team")[: _LONGEST_NAME - 5].rstrip("-") or "team"
+        number = 1
+        while name in groups.values() and owner != fallback:
+            number += 1
+            name = f"{base}-{number}"
+        groups[owner] = name
+    return groups
+
+
+def _entity(kind: str, name: str, metadata: dict[str, Any], spec: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "apiVersion": "backstage.io/v1alpha1",
+        "kind": kind,
+        "metadata": {"name": name, **{key: value for key, value in metadata.items() if value}},
+        "spec": {key: value for key, value in spec.items() if value},
+    }
