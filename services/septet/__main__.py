@@ -1,0 +1,3 @@
+from septet.cli.main import main
+
+main()

@@ -1,0 +1,117 @@
+"""One agent with no bus. Its context is given, or comes from the folder in ADK_OUTPUT_DIR."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from septet.wiring import load_agent
+from septet.workspace.changes import Changes, spec_in
+from septet.workspace.lock_files import FOLDER, read_lock
+from septet.workspace.transaction import Write
+from septet.workspace.write import write_platform
+from septet_core import codec
+from septet_core.advance import Advanced, advance
+from septet_core.deliver import DEFAULT_RUN_TIME, utc_now
+from septet_core.errors import BadEvent, InputError, summarise
+from septet_core.intake import make_task
+from septet_core.ledger.runs import sha256
+from septet_core.spec.source import SpecSource, load_file, parse_text, read_text
+from septet_schemas.base import Contract
+from septet_schemas.chain import AGENTS, agents_before
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.envelope import Envelope, Section, Task
+
+FOLDER_VARIABLE = "ADK_OUTPUT_DIR"
+MAX_CONTEXT_BYTES = 200_000_000
+_WORK = f"{FOLDER}/work"
+_TASK = "task"
+
+
+def output_folder() -> Path | None:
+    return Path(value) if (value := os.environ.get(FOLDER_VARIABLE)) else None
+
+
+def parse_context(text: str, name: str = "--context") -> Envelope | SpecSource | None:
+    """An envelope, a spec that stands for the architect's section, or nothing."""
+    if text.strip() in ("", "{}", "null"):
+        return None
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        if text.lstrip().startswith("{") and '"sections"' in text:
+            raise InputError(f"{name} is not valid JSON: {error}") from None
+        data = None
+    if not isinstance(data, dict) or "sections" not in data:
+        return parse_text(text, name)
+    try:
+        envelope: Envelope = codec.parse(Envelope, text.encode(errors="replace"), name)
+    except BadEvent as error:
+        raise InputError(str(error)) from None
+    return envelope
+
+
+def run_alone(
+    name: str, text: str | None, context: Envelope | SpecSource | None, folder: Path | None
+) -> tuple[Advanced, Changes | None]:
+    """The grown envelope, and what changed in the folder if there is one and the run is not blocked."""
+    agent = load_agent(name)
+    envelope = context if isinstance(context, Envelope) else _find_context(name, text, context, folder)
+    if text and text.strip() and envelope.task.text not in (None, make_task(text).text):
+        raise InputError(f"the context was made for another task; leave the task out, or start again at {AGENTS[0]}")
+    # Running an agent again replaces its section, and so outdates the later ones.
+    earlier = envelope.sections[: len(agents_before(name))]
+    advanced = advance(agent, envelope.model_copy(update={"sections": earlier}), utc_now().date())
+    if folder is None or advanced.blocked_by:
+        return advanced, None
+    return advanced, write_platform(folder, advanced.envelope, _work_files(advanced.envelope, folder))
+
+
+def _find_context(name: str, text: str | None, source: SpecSource | None, folder: Path | None) -> Envelope:
+    is_first = name == AGENTS[0]
+    if folder and not source and not (is_first and text):
+        if not is_first and (stored := _read_work(folder)):
+            return stored
+        if (folder / SPEC_FILE).exists():
+            source = load_file(folder / SPEC_FILE)
+    if not source and not is_first:
+        return _new_envelope(Task())  # The step then names the agent that is missing.
+    envelope = _new_envelope(make_task(text, source, read_lock(folder) if folder else None))
+    return envelope if is_first else advance(load_agent(AGENTS[0]), envelope, utc_now().date()).envelope
+
+
+def _new_envelope(task: Task, sections: list[Section] | None = None) -> Envelope:
+    run_id = f"alone-{sha256(task.to_json())[:12]}"
+    return Envelope(run_id=run_id, deadline=utc_now() + DEFAULT_RUN_TIME, task=task, sections=sections or [])
+
+
+def _work_file(name: str) -> str:
+    return f"{_WORK}/{name}.json"
+
+
+def _read_work(folder: Path) -> Envelope | None:
+    """The stored sections, unless the spec has been edited since they were made."""
+    texts = []
+    for path in (folder / _work_file(name) for name in (_TASK, *AGENTS)):
+        if not path.is_file():
+            break
+        texts.append(read_text(path, limit=MAX_CONTEXT_BYTES).encode())
+    if len(texts) < 2:
+        return None
+    try:
+        sections: list[Section] = [codec.parse(Section, text, "a section") for text in texts[1:]]
+        envelope = _new_envelope(codec.parse(Task, texts[0], "the task"), sections)
+    except (BadEvent, ValidationError) as error:
+        problem = summarise(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"{folder / _WORK} is damaged ({problem}); start again at {AGENTS[0]}") from None
+    return envelope if spec_in(folder) == envelope.architecture.requested else None
+
+
+def _work_files(envelope: Envelope, folder: Path) -> dict[str, Write | None]:
+    outdated = [name for name in AGENTS[len(envelope.sections) :] if (folder / _work_file(name)).exists()]
+    parts: dict[str, Contract] = {_TASK: envelope.task, **{section.agent: section for section in envelope.sections}}
+    return {
+        **{_work_file(name): None for name in outdated},
+        **{_work_file(name): Write(part.to_json().decode()) for name, part in parts.items()},
+    }

@@ -1,0 +1,1 @@
+"""The `septet` command. Each module holds the commands of one kind, or one kind of output."""

@@ -1,0 +1,125 @@
+"""Tells the user what a run did, what it assumed, and why it stopped."""
+
+import re
+from collections import defaultdict
+from datetime import timedelta
+
+from septet.cli.terminal import complain, heading, note, styled, table, warn
+from septet.workspace.changes import Changes
+from septet_core.catalog import load_catalog
+from septet_core.deliver import utc_now
+from septet_core.policy.rules import LITERAL_SECRET
+from septet_core.policy.verdict import all_findings
+from septet_core.rendering import count, plain
+from septet_core.spec.source import SpecSource
+from septet_core.status import RunStatus
+from septet_core.yaml_text import dump, indent
+from septet_schemas.chain import AGENTS
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.envelope import Envelope
+from septet_schemas.outputs import Decision, Finding
+
+WAIVER_DAYS = 30
+_MOST_LISTED = 20
+_MEMBER = re.compile(r"^(services|resources)\.[^.]+")
+
+
+class Progress:
+    """Prints each step once, as it is recorded."""
+
+    def __init__(self) -> None:
+        self._shown: set[str] = set()
+
+    def __call__(self, status: RunStatus) -> None:
+        for step in status.steps:
+            if step.agent not in self._shown:
+                self._shown.add(step.agent)
+                result = styled(step.status, "green" if step.status == "done" else "red")
+                position = f"[{AGENTS.index(step.agent) + 1}/{len(AGENTS)}]"
+                note(f"{position} {step.agent:<18}  {result}  {styled(f'{step.seconds * 1000:.0f} ms', dim=True)}")
+
+
+def show_platform(envelope: Envelope) -> None:
+    platform, catalog = envelope.architecture, load_catalog()
+    rows = []
+    for service in platform.services.values():
+        links = {"uses": service.uses, "calls": service.calls}
+        aside = "; ".join(f"{verb} {', '.join(link.name for link in some)}" for verb, some in links.items() if some)
+        rows.append((service.name, f"{catalog.frameworks[service.framework].title} at {service.url}", aside))
+    rows += [(r.name, catalog.resources[r.type].title, r.image) for r in platform.resources.values()]
+    rows.append(("runs on", ", ".join(catalog.targets[target].title for target in platform.targets), ""))
+    rows.append(("pipelines", catalog.ci_systems[platform.ci].title, ""))
+    heading("Decided")
+    table(rows)
+
+
+def show_decisions(title: str, decisions: list[Decision]) -> None:
+    """The same decision for many services takes one line."""
+    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for decision in decisions:
+        groups[_MEMBER.sub(r"\1.*", decision.field), plain(decision.value), decision.reason].append(decision.field)
+    rows = [
+        (f"{fields[0] if len(fields) == 1 else f'{pattern} ({len(fields)})'}: {value}", reason)
+        for (pattern, value, reason), fields in groups.items()
+    ]
+    if rows:
+        heading(title)
+        table(rows)
+
+
+def show_warnings(envelope: Envelope) -> None:
+    platform = envelope.architecture
+    for item in platform.unsupported:
+        warn(f"unsupported: {item.name} ({item.path}). {item.reason}")
+    if platform.unread:
+        warn("these words of the task changed nothing: " + ", ".join(f'"{words}"' for words in platform.unread))
+    for name, valid in platform.renamed.items():
+        warn(f"{name!r} is not a valid name everywhere, so it is now {valid!r}")
+    for finding in all_findings(envelope):
+        waived = f" Waived until {finding.waiver.expires}." if finding.waiver else ""
+        warn(f"{finding.severity} {finding.rule} in {_place(finding, None)}: {finding.message}.{waived}")
+
+
+def show_changes(changes: Changes) -> None:
+    notes = [f"{path} {why}" for path, why in changes.kept.items()]
+    notes += [f"{path} was missing, and is back" for path in changes.restored]
+    for text in notes[:_MOST_LISTED]:
+        warn(text)
+    if len(notes) > _MOST_LISTED:
+        warn(f"and {len(notes) - _MOST_LISTED} more; --json lists them all")
+
+
+def show_conflicts(changes: Changes) -> None:
+    complain(f"nothing was written, because of {count(len(changes.conflicts), 'file')}:")
+    for path, why in list(changes.conflicts.items())[:_MOST_LISTED]:
+        note(f"  {path}: {why}")
+    note("Choose another folder, or move these aside, run again and carry your edits over.")
+
+
+def show_blocked(findings: list[Finding], source: SpecSource | None) -> None:
+    complain(f"blocked by {count(len(findings), 'security finding')}; no platform was written")
+    for finding in findings:
+        note(f"\n  {styled(f'{finding.severity} {finding.rule}', 'red')}  {_place(finding, source)}")
+        note(f"  {finding.message}.")
+        if finding.waiver:
+            note(f"  Its waiver expired on {finding.waiver.expires}.")
+        note(f"  Fix: {finding.fix}")
+    expires = utc_now().date() + timedelta(days=WAIVER_DAYS)
+    waivers = [
+        {"rule": f.rule, "path": f.path, "subject": f.subject, "reason": "", "expires": expires} for f in findings
+    ]
+    if source and source.data.get("waivers"):
+        note(f"\nOr accept the risk for a time. Add this under `waivers` in {source.name}, with a reason:\n")
+        note(indent(dump(waivers)))
+    else:
+        where = source.name if source else "a file that you pass with --spec"
+        note(f"\nOr accept the risk for a time. Add this to {where}, with a reason:\n")
+        note(dump({"waivers": waivers}))
+    if any(finding.rule == LITERAL_SECRET.id for finding in findings):
+        note("Even when waived, a secret is never written: a variable that held one is read from .env.")
+
+
+def _place(finding: Finding, source: SpecSource | None) -> str:
+    if source and finding.path == SPEC_FILE and finding.line is None:
+        return f"{source.place_of(tuple(finding.subject.split('.')))} ({finding.subject})"
+    return f"{finding.path}{f':{finding.line}' if finding.line else ''} ({finding.subject})"

@@ -1,0 +1,101 @@
+"""The commands that need no bus but the one in this process."""
+
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from septet import alone
+from septet.cli import explain, finish
+from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Output, SpecFile, TaskText
+from septet.cli.terminal import note, say, say_json, warn
+from septet.local import run_in_process
+from septet.wiring import open_ledger
+from septet_core.errors import InputError
+from septet_core.ledger.memory import MemoryLedger
+from septet_core.rendering import count
+from septet_core.spec.source import SpecSource, load_file, read_text
+from septet_schemas.chain import agent_after
+from septet_schemas.envelope import Envelope
+
+_GROUPS = {"Asked for": ("spec", "task"), "Derived": ("rule",), "Assumed": ("default",)}
+
+
+def plan(
+    task: TaskText = None,
+    spec: SpecFile = None,
+    folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")] = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Show what would be built and why. Writes nothing."""
+    given, source = finish.gather_input(task, spec, folder)
+    ledger = MemoryLedger()
+    envelope = finish.require_completed(run_in_process(given, ledger), source, as_json, ledger)
+    if as_json:
+        say_json(
+            {
+                "spec": envelope.architecture.spec.to_data(),
+                "decisions": finish.as_data(envelope.decisions),
+                "unsupported": finish.as_data(envelope.architecture.unsupported),
+            }
+        )
+    else:
+        explain.show_platform(envelope)
+        for title, sources in _GROUPS.items():
+            explain.show_decisions(title, [d for d in envelope.decisions if d.source in sources])
+        say(f"\n`septet run` would write {count(len(envelope.files), 'file')}.")
+    explain.show_warnings(envelope)
+
+
+def run(
+    task: TaskText = None,
+    spec: SpecFile = None,
+    output: Output = DEFAULT_OUTPUT,
+    ledger: Annotated[str | None, typer.Option(metavar="DIR", help="Keep the run's ledger in this folder.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a platform from a task or a spec. With neither, build it again from the folder's own spec."""
+    given, source = finish.gather_input(task, spec, output)
+    with tempfile.TemporaryDirectory(prefix="septet-") as scratch:
+        records = open_ledger(ledger or scratch)
+        status = run_in_process(given, records, explain.Progress())
+        envelope = finish.require_completed(status, source, as_json, records)
+    finish.write_and_report(status, envelope, output, as_json)
+
+
+def agent(
+    name: AgentName,
+    task: TaskText = None,
+    spec: SpecFile = None,
+    context: Annotated[
+        str, typer.Option(metavar="JSON", help="The envelope so far, or a spec. @FILE reads a file.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Run one agent alone. With no context it reads the folder in $ADK_OUTPUT_DIR, where it also writes."""
+    given = _read_context(context)
+    if given and spec:
+        raise InputError("give --context or --spec, not both")
+    given = load_file(spec) if spec else given
+    folder = alone.output_folder()
+    advanced, changes = alone.run_alone(name, task, given, folder)
+    if advanced.blocked_by:
+        explain.show_blocked(advanced.blocked_by, given if isinstance(given, SpecSource) else None)
+        finish.stop({"status": "blocked", "agent": name, "findings": finish.as_data(advanced.blocked_by)}, as_json)
+    if isinstance(given, Envelope) and task and given.task.text is None:
+        warn("the context was made from a spec, so the task changed nothing")
+    explain.show_warnings(advanced.envelope)
+    if changes:
+        finish.require_no_conflict(changes, as_json)
+        explain.show_changes(changes)
+        after = f" Next: septet agent {agent_after(name)}" if agent_after(name) else ""
+        note(f"{name} wrote {count(len(changes.written), 'file')} in {folder}.{after}")
+    if as_json or not changes:
+        say_json(finish.as_data(advanced.envelope))
+
+
+def _read_context(context: str) -> Envelope | SpecSource | None:
+    if context.startswith("@"):
+        return alone.parse_context(read_text(Path(context[1:]), limit=alone.MAX_CONTEXT_BYTES), context[1:])
+    return alone.parse_context(context)

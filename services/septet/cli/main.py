@@ -1,0 +1,52 @@
+"""The entry point: the commands, and how each kind of fault ends the process."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from septet.cli import local_commands, remote_commands, service_commands
+from septet.cli.finish import BAD_INPUT, FAILED, INTERRUPTED
+from septet.cli.terminal import complain, say_json
+from septet_core.errors import BadEvent, InputError, Unavailable
+from septet_core.redaction import redact
+
+app = typer.Typer(
+    help="Turns a request or a spec into an Internal Developer Platform that works.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    local_commands.plan,
+    local_commands.run,
+    local_commands.agent,
+    service_commands.serve,
+    service_commands.dev,
+    remote_commands.publish,
+    remote_commands.status,
+    remote_commands.fetch,
+):
+    app.command()(command)
+
+
+def main() -> NoReturn:
+    try:
+        code = app(sys.argv[1:] or ["--help"], prog_name="septet", standalone_mode=False)
+    except typer.TyperException as error:
+        _fail(f"{redact(error.format_message())} See `septet --help`.", BAD_INPUT)
+    except InputError as error:
+        _fail(str(error), BAD_INPUT)
+    except (Unavailable, BadEvent) as error:
+        _fail(str(error), FAILED)
+    if code == INTERRUPTED:  # Typer's answer to Ctrl-C.
+        _fail("interrupted", INTERRUPTED)
+    sys.exit(code or 0)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    complain(message)
+    # `serve` and `dev` print their one document when they start.
+    if "--json" in sys.argv and (code == BAD_INPUT or sys.argv[1] not in ("serve", "dev")):
+        say_json({"status": "interrupted" if code == INTERRUPTED else "error", "message": message})
+    sys.exit(code)

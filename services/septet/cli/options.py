@@ -1,0 +1,21 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+TaskText = Annotated[str | None, typer.Argument(metavar="[TASK]", help="What your teams run, in words.")]
+SpecFile = Annotated[Path | None, typer.Option("--spec", metavar="FILE", help="A platform-config.yaml.")]
+Output = Annotated[Path, typer.Option("-o", "--output", "-C", metavar="DIR", help="The platform's folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document; progress goes to standard error.")]
+AgentName = Annotated[str, typer.Argument(metavar="NAME", help="One of the seven agents.")]
+RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or the id of the task's Pub/Sub message.")]
+Wait = Annotated[bool, typer.Option("--wait", help="Wait until the run stops, at its deadline at the latest.")]
+Project = Annotated[str | None, typer.Option("--project", help="The project, in place of $GOOGLE_CLOUD_PROJECT.")]
+LedgerLocation = Annotated[
+    str | None,
+    typer.Option("--ledger", metavar="WHERE", help="A folder or gs://bucket, in place of $SEPTET_LEDGER."),
+]
+
+DEFAULT_OUTPUT = Path("out")

@@ -1,0 +1,54 @@
+"""The commands that keep agents running. They import the servers' libraries only when they are called."""
+
+import shlex
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from septet.cli.options import AgentName, AsJson, LedgerLocation, Project
+from septet.cli.terminal import heading, note, say, say_json, table
+from septet_core.intake import EXAMPLE_TASK
+
+
+def serve(
+    name: AgentName,
+    port: Annotated[int, typer.Option(envvar="PORT", min=0, max=65535, help="0 picks a free one.")] = 8080,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    as_json: AsJson = False,
+) -> None:
+    """Serve one agent over HTTP: events at /, and /health."""
+    from septet import server
+
+    app = server.build_app(name)
+    listener = server.listen(host, port)
+    url = f"http://{host}:{listener.getsockname()[1]}"
+    if as_json:
+        say_json({"agent": name, "url": url})
+    elif sys.stderr.isatty():
+        note(f"{name} listens at {url}")
+    _exit_on_sigterm()
+    server.serve(name, app, listener)
+
+
+def dev(project: Project = None, ledger: LedgerLocation = None, as_json: AsJson = False) -> None:
+    """Run the seven agents as processes on the Pub/Sub emulator, until Ctrl-C."""
+    from septet.dev import start_chain
+
+    _exit_on_sigterm()
+    note("Starting the chain on the Pub/Sub emulator...")
+    with start_chain(project, ledger) as chain:
+        if as_json:
+            say_json({"environment": chain.environment, "agents": chain.urls})
+        else:
+            table([(name, url, "") for name, url in chain.urls.items()])
+            heading("Ready. In another terminal:")
+            say("  export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in chain.environment.items()))
+            say(f'  septet publish "{EXAMPLE_TASK}" -o out')
+        chain.watch()
+
+
+def _exit_on_sigterm() -> None:
+    """By an exception, so that what was started is stopped."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

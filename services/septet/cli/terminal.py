@@ -1,0 +1,47 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+import typer
+
+_WIDEST_COLUMN = 48
+
+
+def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
+    """Typer drops the styles again when the stream is not a terminal."""
+    return text if os.environ.get("NO_COLOR") else typer.style(text, fg=colour, bold=bold, dim=dim)
+
+
+def say(text: str = "") -> None:
+    typer.echo(text)
+
+
+def note(text: str = "") -> None:
+    typer.echo(text, err=True)
+
+
+def warn(text: str) -> None:
+    note(f"{styled('warning:', 'yellow', bold=True)} {text}")
+
+
+def complain(text: str) -> None:
+    note(f"{styled('error:', 'red', bold=True)} {text}")
+
+
+def say_json(document: Any) -> None:
+    say(json.dumps(document, indent=2))
+
+
+def heading(text: str) -> None:
+    say(f"\n{styled(text, bold=True)}")
+
+
+def table(rows: Sequence[Sequence[str]], *, indent: str = "  ") -> None:
+    """The last column is an aside, and is dimmed."""
+    widths = [min(max(len(row[column]) for row in rows), _WIDEST_COLUMN) for column in range(len(rows[0]) - 1)]
+    for *cells, aside in rows:
+        padded = "  ".join(cell.ljust(width) for cell, width in zip(cells, widths, strict=True))
+        say(f"{indent}{padded}  {styled(aside, dim=True)}" if aside else f"{indent}{padded.rstrip()}")

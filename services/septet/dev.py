@@ -1,0 +1,76 @@
+"""The whole chain on the emulator, as seven processes."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from septet import emulator
+from septet.wiring import EMULATOR_VARIABLE, LEDGER_VARIABLE, PROJECT_VARIABLE, Deployment
+from septet_core.errors import Unavailable
+from septet_schemas.chain import AGENTS
+
+EMULATOR_PORT = 8085
+STOP_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class DevChain:
+    environment: dict[str, str]
+    urls: dict[str, str]
+    processes: dict[str, subprocess.Popen[bytes]]
+
+    def watch(self) -> None:
+        while True:
+            for name, process in self.processes.items():
+                if process.poll() is not None:
+                    raise Unavailable(f"{name} stopped with exit code {process.returncode}")
+            time.sleep(0.5)
+
+
+@contextmanager
+def _running(command: list[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+@contextmanager
+def start_chain(project: str | None, ledger: str | None) -> Iterator[DevChain]:
+    with ExitStack() as stack:
+        processes = {}
+        if not (host := os.environ.get(EMULATOR_VARIABLE)):
+            port = emulator.free_port(EMULATOR_PORT)
+            command = emulator.emulator_command(port)
+            processes["the emulator"] = stack.enter_context(_running(command, stderr=subprocess.DEVNULL))
+            host = os.environ[EMULATOR_VARIABLE] = f"127.0.0.1:{port}"
+            emulator.wait_until_answers(f"http://{host}", lambda: processes["the emulator"].poll() is None)
+        else:
+            emulator.wait_until_answers(f"http://{host}", lambda: True, seconds=10)
+        deployment = Deployment.from_environment(project, ledger)
+        environment = {
+            EMULATOR_VARIABLE: host,
+            PROJECT_VARIABLE: deployment.project,
+            LEDGER_VARIABLE: deployment.ledger_location,
+        }
+        urls = {}
+        for name in AGENTS:
+            port = emulator.free_port()
+            command = [sys.executable, "-m", "septet", "serve", name, "--port", str(port)]
+            processes[name] = stack.enter_context(_running(command, env={**os.environ, **environment}))
+            urls[name] = f"http://127.0.0.1:{port}"
+        for url in urls.values():
+            emulator.wait_until_answers(f"{url}/health", lambda: all(p.poll() is None for p in processes.values()))
+        emulator.create_chain(host, deployment.project, urls)
+        yield DevChain(environment, urls, processes)

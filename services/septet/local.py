@@ -1,0 +1,29 @@
+"""A run in one process. As in the cloud, the client publishes one event and watches."""
+
+from collections.abc import Callable
+
+from septet.wiring import load_agent
+from septet_core.bus import Message
+from septet_core.bus.memory import InProcessBus
+from septet_core.client import Client
+from septet_core.deliver import Courier, utc_now
+from septet_core.ledger import Ledger
+from septet_core.status import RunStatus, read_status
+from septet_schemas.chain import AGENTS, RESULTS_TOPIC, topic_of
+from septet_schemas.envelope import Task
+
+
+def run_in_process(task: Task, ledger: Ledger, watch: Callable[[RunStatus], None] | None = None) -> RunStatus:
+    bus = InProcessBus()
+    run = Client(bus, ledger).start(task)
+
+    def report(_: Message) -> None:
+        if watch:
+            watch(read_status(run, utc_now()))
+
+    for name in AGENTS:
+        bus.subscribe(topic_of(name), report)
+        bus.subscribe(topic_of(name), Courier(load_agent(name), bus, ledger).deliver)
+    bus.subscribe(RESULTS_TOPIC, report)
+    bus.drain()
+    return read_status(run, utc_now())

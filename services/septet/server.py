@@ -1,0 +1,40 @@
+"""Serves one agent."""
+
+import os
+import socket
+from pathlib import Path
+
+import uvicorn
+from functions_framework.aio import create_asgi_app
+from starlette.types import ASGIApp
+
+from septet.wiring import PROJECT_VARIABLE, load_agent
+from septet_core.errors import InputError
+from septet_core.http import create_app
+from septet_core.logs import configure_logging
+from septet_core.names import identifier
+
+# Cloud Run allows ten seconds between SIGTERM and SIGKILL.
+SHUTDOWN_SECONDS = 8
+
+
+def build_app(name: str) -> ASGIApp:
+    load_agent(name)
+    source = str(Path(__file__).with_name("functions.py"))
+    function_app = create_asgi_app(target=identifier(name), source=source, signature_type="cloudevent")  # type: ignore[no-untyped-call]
+    return create_app(name, function_app)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}:{port}: {os.strerror(error.errno) if error.errno else error}"
+        ) from None
+
+
+def serve(name: str, app: ASGIApp, listener: socket.socket) -> None:
+    configure_logging(name, os.environ.get(PROJECT_VARIABLE))
+    config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_SECONDS)
+    uvicorn.Server(config).run(sockets=[listener])

@@ -1,0 +1,79 @@
+"""The only place that chooses adapters. The cloud's libraries are imported only when they are chosen."""
+
+import os
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from septet_core.agent import Agent
+from septet_core.deliver import DEFAULT_RUN_TIME, Courier
+from septet_core.errors import InputError
+from septet_core.ledger import Ledger
+from septet_core.ledger.directory import DirectoryLedger
+from septet_core.names import identifier
+from septet_core.spec.problems import not_one_of
+from septet_schemas.chain import AGENTS, LEDGER_BUCKET_SUFFIX
+
+if TYPE_CHECKING:
+    from septet_core.bus.pubsub import PubSubBus
+
+EMULATOR_VARIABLE = "PUBSUB_EMULATOR_HOST"
+PROJECT_VARIABLE = "GOOGLE_CLOUD_PROJECT"
+LEDGER_VARIABLE = "SEPTET_LEDGER"
+DEADLINE_VARIABLE = "SEPTET_DEADLINE_SECONDS"
+LOCAL_PROJECT = "septet-local"
+MAX_DEADLINE_SECONDS = 86_400  # Eventarc keeps a message no longer.
+
+
+def load_agent(name: str) -> Agent[Any]:
+    if name not in AGENTS:
+        raise InputError(not_one_of(name, "an agent", AGENTS))
+    agent: Agent[Any] = import_module(f"septet_{identifier(name)}.agent").AGENT
+    return agent
+
+
+def open_ledger(location: str) -> Ledger:
+    return DirectoryLedger(Path(location.removeprefix("file://")).expanduser())
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """A chain on Pub/Sub, as the environment describes it."""
+
+    project: str
+    ledger_location: str
+    run_time: timedelta
+
+    @classmethod
+    def from_environment(cls, project: str | None = None, ledger: str | None = None) -> "Deployment":
+        on_emulator = bool(os.environ.get(EMULATOR_VARIABLE))
+        project = project or os.environ.get(PROJECT_VARIABLE) or (LOCAL_PROJECT if on_emulator else None)
+        if not project:
+            raise InputError(
+                f"no chain is chosen; set {PROJECT_VARIABLE} for a deployed one, "
+                f"or {EMULATOR_VARIABLE} as `septet dev` prints it"
+            )
+        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+        usual = str(state / "septet" / project) if on_emulator else f"gs://{project}{LEDGER_BUCKET_SUFFIX}"
+        seconds = os.environ.get(DEADLINE_VARIABLE) or str(int(DEFAULT_RUN_TIME.total_seconds()))
+        if not seconds.isdecimal() or not 1 <= int(seconds) <= MAX_DEADLINE_SECONDS:
+            raise InputError(f"{DEADLINE_VARIABLE} must be a whole number from 1 to {MAX_DEADLINE_SECONDS}")
+        return cls(project, ledger or os.environ.get(LEDGER_VARIABLE) or usual, timedelta(seconds=int(seconds)))
+
+    def ledger(self) -> Ledger:
+        return open_ledger(self.ledger_location)
+
+    def bus(self) -> "PubSubBus":
+        from septet_core.bus.pubsub import PubSubBus
+
+        return PubSubBus(self.project)
+
+
+@cache
+def served_courier(name: str) -> Courier:
+    """Made on the first event, so that an agent answers `/health` with no credentials."""
+    deployment = Deployment.from_environment()
+    return Courier(load_agent(name), deployment.bus(), deployment.ledger(), run_time=deployment.run_time)

@@ -1,0 +1,1 @@
+"""A platform's folder on the user's disk."""

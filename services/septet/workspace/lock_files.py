@@ -1,0 +1,91 @@
+"""`.septet/`: the recorded decisions, and the text that was last generated for each file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from septet_core.errors import InputError, summarise
+from septet_core.spec.source import read_text
+from septet_core.yaml_text import FastLoader, document
+from septet_schemas.lock import Lock
+from septet_schemas.outputs import File
+
+FOLDER = ".septet"
+LOCK_FILE = f"{FOLDER}/lock.yaml"
+GENERATED_FILE = f"{FOLDER}/generated.txt"
+_GENERATED_HEADER = "septet-generated 1"
+_NO_FINAL_NEWLINE = "\\ no final newline"
+_MAX_BYTES = 500_000_000
+_CURE = "restore it from git"
+
+
+def _read(folder: Path, name: str) -> str | None:
+    path = folder / name
+    try:
+        exists = path.is_file()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return read_text(path, limit=_MAX_BYTES).replace("\r\n", "\n") if exists else None
+
+
+def read_lock(folder: Path) -> Lock | None:
+    text = _read(folder, LOCK_FILE)
+    if text is None:
+        return None
+    try:
+        data = yaml.load(text, FastLoader)
+        if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > 1:
+            raise InputError(f"{folder / LOCK_FILE} was written by a later Septet; upgrade this one")
+        return Lock.model_validate(data)
+    except (yaml.YAMLError, ValidationError) as error:
+        problem = summarise(error) if isinstance(error, ValidationError) else "not valid YAML"
+        raise InputError(f"{folder / LOCK_FILE} is damaged ({problem}); {_CURE}") from None
+
+
+def read_generated(folder: Path) -> dict[str, File]:
+    text = _read(folder, GENERATED_FILE)
+    if text is None:
+        return {}
+    path = folder / GENERATED_FILE
+    header, *lines = text.removesuffix("\n").split("\n")
+    if header != _GENERATED_HEADER and header.startswith("septet-generated "):
+        raise InputError(f"{path} was written by a later Septet; upgrade this one")
+    entries: list[tuple[File, list[str]]] = []
+    for number, line in enumerate(lines, start=2) if header == _GENERATED_HEADER else [(1, "?")]:
+        try:
+            if line.startswith("=== "):
+                name, *flags = line.removeprefix("=== ").split(" ")
+                entries.append((File(path=name, content="", **dict.fromkeys(flags, True)), []))
+            elif line.startswith("|"):
+                entries[-1][1].extend([line[1:], "\n"])
+            elif line == _NO_FINAL_NEWLINE:
+                entries[-1][1].pop()
+            elif line:
+                raise ValueError
+        except (ValueError, IndexError, TypeError):
+            raise InputError(f"{path}:{number}: this line is damaged; {_CURE}") from None
+    return {file.path: file.model_copy(update={"content": "".join(parts)}) for file, parts in entries}
+
+
+def render_lock_files(lock: Lock, generated: Iterable[File]) -> dict[str, str]:
+    data = {key: value for key, value in lock.model_dump(mode="json").items() if value}
+    header = "Decisions that Septet could not derive again. Commit this folder, and do not edit it."
+    return {
+        f"{FOLDER}/.gitignore": "/work/\n/staging/\n",
+        f"{FOLDER}/.gitattributes": "* linguist-generated\n",
+        LOCK_FILE: document(data, header=header),
+        GENERATED_FILE: _render_generated(generated),
+    }
+
+
+def _render_generated(files: Iterable[File]) -> str:
+    """Sorted by path and prefixed line by line, so that git can merge it and no content can end an entry."""
+    lines = [_GENERATED_HEADER]
+    for file in sorted(files, key=lambda file: file.path):
+        flags = [flag for flag in ("executable", "starter") if getattr(file, flag)]
+        *whole, rest = file.content.split("\n")
+        lines += ["", " ".join(["===", file.path, *flags]), *(f"|{line}" for line in whole)]
+        lines += [f"|{rest}", _NO_FINAL_NEWLINE] if rest else []
+    return "\n".join(lines) + "\n"
