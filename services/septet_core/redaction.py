@@ -20,7 +20,8 @@ _FORMATS = {
     "a registry token": r"\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})",
     "a JSON web token": r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
     "a bearer token": r"\b(?:Bearer|Basic) (?=[\w.~+/=-]{0,200}[\d=])(?P<s>[\w.~+/=-]{16,})",
-    "a password in a URL": r"://[^\s:/@]{0,200}:(?!\d+/)(?P<s>[^\s]{1,200}?)@(?=[^\s@/]*(?:[\s/]|\Z))",
+    # Up to the last @, since people do not escape the ones in a password.
+    "a password in a URL": r"://[^\s:/@]{0,200}:(?!\d+[/?#,;\"'])(?P<s>(?:(?!://)\S){1,200})@",
 }
 _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _FORMATS.items()}
 

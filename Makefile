@@ -1,0 +1,46 @@
+PYTHON ?= python3
+TASK ?= Build IDP for Python FastAPI apps
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
+LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
+
+.PHONY: run test quick lint tools schemas lock
+
+run: .venv/runtime.installed
+	$(BIN)/septet run "$(TASK)" -o out/
+
+test: .venv/dev.installed .tools/wheels/downloaded
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+
+quick: .venv/dev.installed
+	$(BIN)/pytest --numprocesses 2 -m "not slow" $(PYTEST_ARGS)
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+tools: .venv/dev.installed
+	scripts/install-tools
+
+schemas: .venv/runtime.installed
+	$(BIN)/python -m septet.contracts schemas
+
+lock: .venv/dev.installed
+	$(LOCK) pyproject.toml -o requirements/runtime.txt
+	$(LOCK) pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Septet needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/pip
+	$(PIP) install --requirement $<
+	$(PIP) install --no-deps --editable .
+	@touch $@
+
+# The tests install the starter's packages from here, so that they need no network.
+.tools/wheels/downloaded: services/septet_core/catalog/catalog.yaml $(wildcard .tools/python/bin/python3) | .venv/dev.installed
+	scripts/download-starter-wheels .tools/wheels
+	@touch $@

@@ -1,0 +1,3 @@
+# The least that a spec can say.
+services:
+  hello: {}

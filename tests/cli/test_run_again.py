@@ -1,0 +1,133 @@
+"""A run into a folder that already holds something."""
+
+import pytest
+
+from tests.support.cli import septet
+from tests.support.platforms import EXAMPLES, TASK, tree
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def append(path, text="# mine\n"):
+    path.write_text(path.read_text() + text)
+
+
+def add_a_service(platform):
+    edit(platform / "platform-config.yaml", "services:\n", "services:\n  mail: {}\n")
+
+
+@pytest.mark.parametrize("given", [[TASK], []])
+def test_the_same_input_changes_nothing(given, platform):
+    before = {path: path.stat().st_mtime_ns for path in platform.rglob("*") if path.is_file()}
+    assert "Nothing to change" in septet("run", *given, "-o", platform).out
+    assert {path: path.stat().st_mtime_ns for path in platform.rglob("*") if path.is_file()} == before
+
+
+def test_a_file_that_septet_did_not_write_stops_the_whole_run(tmp_path):
+    (tmp_path / "README.md").write_bytes(b"mine \xff")
+    result = septet("run", TASK, "-o", tmp_path, "--json", code=1)
+    assert list(result.json["conflicts"]) == ["README.md"]
+    assert [path.name for path in tmp_path.iterdir()] == ["README.md"]
+    assert (tmp_path / "README.md").read_bytes() == b"mine \xff"
+
+
+def test_an_edit_is_kept_and_stops_a_run_that_would_change_that_file(platform):
+    append(platform / "compose.yaml")
+    assert "compose.yaml has your edits" in septet("run", "-o", platform).err
+    add_a_service(platform)
+    before = tree(platform)
+    assert "compose.yaml: has your edits" in septet("run", "-o", platform, code=1).err
+    assert tree(platform) == before
+    assert before["compose.yaml"][0].endswith(b"# mine\n")
+
+
+def test_a_change_to_the_spec_is_applied_and_the_spec_is_left_as_typed(platform):
+    add_a_service(platform)
+    (platform / "notes.txt").write_text("mine")
+    append(platform / "services/api/app/routes.py")
+    (platform / "services/api/tests/test_app.py").unlink()
+    before = tree(platform)
+    septet("run", "-o", platform)
+    after = tree(platform)
+    assert b"  mail:" in after["compose.yaml"][0]
+    for name in {*before, *after}:
+        if name in ("platform-config.yaml", "notes.txt") or name.startswith("services/api/"):
+            assert after.get(name) == before.get(name)
+
+
+def test_an_edited_spec_is_never_replaced_even_when_it_reads_like_ours(platform):
+    edit(platform / "platform-config.yaml", "# port: 8000", "port: 9000")
+    septet("run", "-o", platform)
+    assert "platform-config.yaml: is yours" in septet("run", TASK, "-o", platform, code=1).err
+    assert "    port: 9000" in (platform / "platform-config.yaml").read_text()
+
+
+def test_what_is_no_longer_generated_goes_only_if_unedited_and_source_stays(platform):
+    append(platform / "observability/runbooks/api.md")
+    document = septet("run", "--spec", EXAMPLES[0], "-o", platform, "--json").json
+    assert not (platform / "observability/rules/api.yml").exists()
+    for kept in ("observability/runbooks/api.md", "services/api/app/main.py"):
+        assert (platform / kept).exists()
+        assert kept in document["kept"]
+
+
+@pytest.mark.parametrize("edited", [None, "requirements.txt"])
+def test_a_starter_gains_a_client_as_a_whole_or_not_at_all(edited, tmp_path):
+    septet("run", "FastAPI with Postgres", "-o", tmp_path)
+    if edited:
+        append(tmp_path / "services/api" / edited)
+    before = tree(tmp_path / "services/api")
+    result = septet("run", "FastAPI with Postgres and Redis", "-o", tmp_path)
+    after = tree(tmp_path / "services/api")
+    if edited:
+        assert after == before
+        assert "services/api has your edits" in result.err
+    else:
+        assert after.keys() - before.keys() == {"app/redis_client.py"}
+        assert b"redis==" in after["requirements.txt"][0]
+
+
+def test_a_missing_generated_file_comes_back(platform):
+    before = tree(platform)
+    (platform / "idp").unlink()
+    assert "idp was missing" in septet("run", "-o", platform).err
+    assert tree(platform) == before
+
+
+def test_a_checkout_with_crlf_is_not_an_edit(platform):
+    for name, (content, _) in tree(platform).items():
+        (platform / name).write_bytes(content.replace(b"\n", b"\r\n"))
+    assert septet("run", "-o", platform, "--json").json["written"] == []
+    add_a_service(platform)
+    assert "compose.yaml" in septet("run", "-o", platform, "--json").json["written"]
+
+
+@pytest.mark.parametrize(("name", "code"), [("services", 1), ("README.md", 1), (".septet", 2)])
+def test_no_write_follows_a_link(name, code, tmp_path):
+    outside, out = tmp_path / "outside", tmp_path / "out"
+    outside.mkdir()
+    out.mkdir()
+    (out / name).symlink_to(outside / "new" if name.endswith(".md") else outside)
+    assert "is a link" in septet("run", TASK, "-o", out, code=code).err
+    assert list(outside.iterdir()) == []
+    assert [path.name for path in out.iterdir()] == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("lock.yaml", "version: 1", "version: 2", "later Septet"),
+        ("lock.yaml", "decisions:", "<<<<<<< HEAD\ndecisions:", "damaged"),
+        ("generated.txt", "septet-generated 1", "septet-generated 2", "later Septet"),
+        ("generated.txt", "=== idp", "=======\n=== idp", "damaged"),
+        ("generated.txt", "=== idp", "=== ../idp", "damaged"),
+    ],
+)
+def test_a_lock_that_cannot_be_read_stops_the_run(name, old, new, cause, platform):
+    edit(platform / ".septet" / name, old, new)
+    before = tree(platform)
+    assert cause in septet("run", "-o", platform, code=2).err
+    assert tree(platform) == before

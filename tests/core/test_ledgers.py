@@ -1,0 +1,45 @@
+"""One contract, which every ledger must meet."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from septet_core.errors import Unavailable
+from septet_core.ledger.directory import DirectoryLedger
+from septet_core.ledger.memory import MemoryLedger
+
+
+@pytest.fixture(params=["memory", "directory"])
+def ledger(request, tmp_path):
+    return MemoryLedger() if request.param == "memory" else DirectoryLedger(tmp_path / "ledger")
+
+
+def test_the_first_write_stands(ledger):
+    assert ledger.create("runs/a/x", b"first\xff")
+    assert not ledger.create("runs/a/x", b"second")
+    assert ledger.read("runs/a/x") == b"first\xff"
+
+
+def test_what_was_never_written_is_absent(ledger):
+    assert ledger.read("runs/a/x") is None
+    assert ledger.names("runs") == []
+
+
+def test_of_writers_at_one_moment_exactly_one_wins(ledger):
+    with ThreadPoolExecutor(8) as pool:
+        won = list(pool.map(lambda n: ledger.create("runs/a/x", bytes([n]) * 100_000), range(8)))
+    assert won.count(True) == 1
+    assert ledger.read("runs/a/x") == bytes([won.index(True)]) * 100_000
+
+
+def test_names_are_those_directly_under_the_folder(ledger):
+    for key in ("runs/a/x", "runs/a/parts/y", "runs/ab/z"):
+        ledger.create(key, b"")
+    assert sorted(ledger.names("runs")) == ["a", "ab"]
+    assert sorted(ledger.names("runs/a")) == ["parts", "x"]
+
+
+def test_a_folder_that_cannot_be_used_is_a_passing_fault(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(Unavailable, match="Not a directory"):
+        DirectoryLedger(tmp_path / "file").create("runs/a/x", b"")

@@ -1,0 +1,69 @@
+import pytest
+
+from septet_core.redaction import MARK, is_secret_value, redact
+from tests.support.secrets import FILLER, PASSWORD, SHAPED
+
+
+@pytest.mark.parametrize("secret", SHAPED, ids=range(len(SHAPED)))
+def test_a_secret_is_known_by_its_shape(secret):
+    assert redact(f"FastAPI with {secret} and Redis") == f"FastAPI with {MARK} and Redis"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "use postgres://app:{}@db:5432/shop",
+        "redis://:{}@cache",
+        "postgres://app:p@ss/{}@db/shop",
+        "DB_PASSWORD={}",
+        "the password is {}",
+        "the password for the database is {}.",
+        "Postgres with password {} and Redis",
+        "api key: {}",
+        'secret = "two words {}"',
+        "la contraseña es {}",
+    ],
+)
+def test_a_secret_is_known_by_the_words_around_it(sentence):
+    redacted = redact(sentence.format(PASSWORD))
+    assert "tr0ub4dor" not in redacted
+    assert MARK in redacted
+    assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A password reset service with token authentication and secret management",
+        "The password is stored in Vault, and the token is rotated daily",
+        "postgres://app:${PASSWORD}@db/shop",
+        "http://localhost:8080/users/me@example.com",
+        "ssh://git@example.com:22/shop.git",
+        "task-management-service-for-the-2024-season",
+        "Basic authentication",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_secret"),
+    [
+        ("DB_PASSWORD", "hunter", True),
+        ("PGPASSWORD", "1234", True),
+        ("jwtSecret", "change me", True),
+        ("STRIPE_KEY", FILLER, True),
+        ("DB_PASSWORD", "${DB_PASSWORD:-hunter}", True),
+        ("DB_PASSWORD", "${DB_PASSWORD}", False),
+        ("DB_PASSWORD", "", False),
+        ("PASSWORD_FILE", "/run/secrets/db", False),
+        ("PASSWORD_MIN_LENGTH", "12", False),
+        ("TOKEN_URL", "https://example.com/token", False),
+        ("SORT_KEY", "created_at", False),
+        ("REQUIRE_TOKEN", "true", False),
+        ("BYPASS", "all", False),
+    ],
+)
+def test_a_variable_is_judged_by_its_name_and_value(name, value, is_secret):
+    assert is_secret_value(name, value) == is_secret

@@ -1,0 +1,130 @@
+"""Each case is a file that trips one rule, beside the nearest file that trips none."""
+
+import pytest
+
+from septet_core.policy.rules import RULES
+from septet_core.policy.scan import scan_files
+from septet_schemas.outputs import File
+from tests.support.secrets import GITHUB_TOKEN, PASSWORD
+
+COMMIT = "0" * 40
+IMAGE = "python:3.14.7-slim"
+
+
+def compose(setting, image="nginx:1.27.3"):
+    return File(path="compose.yaml", content=f"services:\n  web:\n    image: {image}\n    {setting}\n")
+
+
+def dockerfile(text):
+    return File(path="services/web/Dockerfile", content=text)
+
+
+def workflow(top="permissions: {contents: read}", job="", step="run: make"):
+    content = f"on: push\n{top}\njobs:\n  ci:\n    {job}\n    steps:\n      - {step}\n"
+    return File(path=".github/workflows/ci.yml", content=content)
+
+
+CASES = [
+    (
+        "literal-secret",
+        4,
+        compose(f"environment: {{DB_PASSWORD: {PASSWORD}}}"),
+        compose("environment: {DB_PASSWORD: $X}"),
+    ),
+    ("literal-secret", 4, compose(f"environment: [API_TOKEN={PASSWORD}]"), compose("environment: [API_TOKEN]")),
+    ("literal-secret", 4, compose(f"command: x --requirepass {PASSWORD}"), compose("command: x --requirepass $X")),
+    (
+        "literal-secret",
+        4,
+        compose(f"environment: {{URL: 'redis://:{PASSWORD}@cache'}}"),
+        compose("environment: {URL: 'redis://:${X}@cache'}"),
+    ),
+    (
+        "literal-secret",
+        2,
+        dockerfile(f"FROM {IMAGE}\nENV A=1 \\\n  SECRET_KEY={PASSWORD}\nUSER 1"),
+        dockerfile(f"FROM {IMAGE}\nARG SECRET_KEY\nUSER 1"),
+    ),
+    (
+        "literal-secret",
+        2,
+        File(path="a.py", content=f"\nx = '{GITHUB_TOKEN}'"),
+        File(path="a.py", content="x = 'ghp_'"),
+    ),
+    ("literal-secret", 1, File(path="ci.env", content=f"PASS={PASSWORD}"), File(path="ci.env", content="PASS=")),
+    ("floating-tag", 3, compose("", "nginx:latest"), compose("# image: nginx:latest")),
+    ("floating-tag", 3, compose("", "localhost:5000/nginx"), compose("", f"nginx@sha256:{'0' * 64}")),
+    ("floating-tag", 3, compose("", "postgres:18"), compose("", "postgres:18.6")),
+    ("floating-tag", 3, compose("", "${IMAGE:-redis:8.2}"), compose("", "${IMAGE:-redis:8.2.1}")),
+    (
+        "floating-tag",
+        2,
+        dockerfile("ARG BASE=python:3.14\nFROM $BASE\nUSER 1"),
+        dockerfile(f"ARG BASE={IMAGE}\nFROM --platform=linux/amd64 $BASE AS a\nFROM a\nUSER 1"),
+    ),
+    (
+        "floating-tag",
+        2,
+        dockerfile("FROM scratch\nCOPY --from=busybox /a /a\nUSER 1"),
+        dockerfile(f"FROM {IMAGE} AS build\nFROM scratch\nCOPY --from=build /a /a\nUSER 1"),
+    ),
+    ("floating-tag", 5, workflow(job="container: node"), workflow(job="container: {image: 'node:24.1.0'}")),
+    ("root-user", 4, compose("user: '0:0'"), compose("user: '1000:0'")),
+    ("root-user", 3, dockerfile(f"FROM {IMAGE}\nUSER 1\nuser root"), dockerfile(f"FROM {IMAGE}\nUSER root\nUSER 1")),
+    (
+        "root-user",
+        3,
+        dockerfile(f"FROM {IMAGE} AS a\nUSER 1\nFROM {IMAGE}"),
+        dockerfile(f"FROM {IMAGE} AS a\nUSER 1\nFROM a"),
+    ),
+    (
+        "root-user",
+        1,
+        dockerfile(f"FROM {IMAGE}\nRUN cat <<EOF\nUSER 1\nEOF"),
+        dockerfile(f"FROM {IMAGE}\nRUN cat <<EOF\nFROM x\nEOF\nUSER 1"),
+    ),
+    ("privileged", 4, compose("privileged: true"), compose("privileged: false")),
+    ("privileged", 4, compose("<<: {privileged: yes}"), compose("labels: {privileged: yes}")),
+    ("privileged", 4, compose("cap_add: [SYS_ADMIN]"), compose("cap_add: [NET_BIND_SERVICE]")),
+    ("privileged", 4, compose("network_mode: host"), compose("network_mode: none")),
+    ("docker-socket", 4, compose("volumes: [/var/run/docker.sock:/s:ro]"), compose("volumes: [./data:/var/run]")),
+    (
+        "docker-socket",
+        4,
+        compose("volumes: [{type: bind, source: /var/run/, target: /r}]"),
+        compose("volumes: [{type: volume, source: run, target: /r}]"),
+    ),
+    (
+        "published-database",
+        4,
+        compose("ports: ['15432:1']", "postgres:18.6"),
+        compose("ports: ['127.0.0.1:15432:1']", "postgres:18.6"),
+    ),
+    (
+        "published-database",
+        4,
+        compose("ports: [{target: 6379, host_ip: 0.0.0.0}]"),
+        compose("ports: [{target: 6379, host_ip: 127.0.0.1}]"),
+    ),
+    ("published-port", 4, compose("ports: [8080]"), compose("ports: ['[::1]:8080:80/tcp']")),
+    ("unpinned-action", 7, workflow(step="uses: a/b@v4"), workflow(step=f"uses: a/b@{COMMIT} # v4")),
+    ("unpinned-action", 5, workflow(job="uses: a/b/c.yml@main"), workflow(job="uses: ./c.yml")),
+    ("wide-permissions", 2, workflow("permissions: write-all"), workflow("permissions: {}")),
+    ("wide-permissions", 2, workflow("permissions: {contents: write}"), workflow(job="permissions: {contents: write}")),
+    ("wide-permissions", 4, workflow(""), workflow("", job="permissions: {contents: read}")),
+    ("unreadable-file", 5, compose("ports: ["), compose("ports: []")),
+]
+
+
+@pytest.mark.parametrize(("rule", "line", "bad", "good"), CASES, ids=[case[0] for case in CASES])
+def test_a_rule_trips_on_the_bad_file_and_not_on_the_good(rule, line, bad, good):
+    (finding,) = scan_files([bad])
+    assert (finding.rule, finding.path, finding.line) == (rule, bad.path, line)
+    assert finding.fix
+    assert PASSWORD not in finding.model_dump_json()
+    assert GITHUB_TOKEN not in finding.model_dump_json()
+    assert scan_files([good]) == []
+
+
+def test_every_rule_has_a_case():
+    assert {case[0] for case in CASES} == set(RULES)

@@ -1,0 +1,126 @@
+"""`./idp`. No Docker engine runs here, so `docker` is a script that records its calls and answers as told."""
+
+import json
+import os
+import stat
+import sys
+
+import pytest
+
+from tests.support import tools
+from tests.support.platforms import SHOP, build, write
+
+FAKE_DOCKER = f"""#!{sys.executable}
+import json, os, sys
+words = " ".join(sys.argv[1:])
+with open(os.environ["DOCKER_CALLS"], "a") as calls:
+    print(words, file=calls)
+for start, (code, output) in json.loads(os.environ["DOCKER_ANSWERS"]).items():
+    if words.startswith(start):
+        print(output)
+        sys.exit(code)
+"""
+
+
+@pytest.fixture
+def idp(platform, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/docker").write_text(FAKE_DOCKER)
+    (tmp_path / "bin/docker").chmod(0o755)
+    calls = tmp_path / "calls"
+
+    def run(*arguments, answers=None, path=tmp_path / "bin"):
+        calls.write_text("")
+        env = {"PATH": str(path), "DOCKER_CALLS": str(calls), "DOCKER_ANSWERS": json.dumps(answers or {})}
+        # With -S no installed package can be imported, Septet included.
+        result = tools.run(sys.executable, "-S", platform / "idp", *arguments, env=env, check=False, cwd=tmp_path)
+        result.calls = calls.read_text().splitlines()
+        return result
+
+    return run
+
+
+def test_passwords_are_random_private_ignored_and_kept(tmp_path):
+    envelope = build(spec=SHOP)
+    first, second = (write(envelope, tmp_path / name) for name in "ab")
+    assert "STRIPE_KEY" in tools.run(first / "idp", "init").stderr
+    assert stat.S_IMODE((first / ".env").stat().st_mode) == 0o600
+    made = (first / ".env").read_text()
+    tools.run(first / "idp", "init")
+    assert (first / ".env").read_text() == made
+
+    (second / ".env").write_text("STRIPE_KEY=mine")
+    tools.run(second / "idp", "init")
+    assert (second / ".env").read_text().startswith("STRIPE_KEY=mine\nLOCAL_")
+    assert not set(made.splitlines()) & set((second / ".env").read_text().splitlines())
+
+    tools.run("git", "init", "--quiet", cwd=first)
+    assert tools.run("git", "check-ignore", ".env", "compose.yaml", cwd=first).stdout == ".env\n"
+
+
+def test_up_waits_for_health_and_prints_the_addresses(idp, envelope, platform):
+    result = idp("up")
+    assert result.returncode == 0
+    assert any(call.startswith("compose up") and "--wait" in call for call in result.calls)
+    assert envelope.architecture.services["api"].url in result.stdout
+    assert (platform / ".env").exists()
+
+
+def test_up_names_the_container_that_failed_and_shows_its_log(idp):
+    rows = [{"Service": "db", "State": "running", "Health": "healthy"}, {"Service": "api", "State": "restarting"}]
+    result = idp("up", answers={"compose up": (17, ""), "compose ps": (0, "\n".join(map(json.dumps, rows)))})
+    assert (result.returncode, result.calls[-1]) == (17, "compose logs --tail=20 api")
+    assert "api did not become healthy" in result.stderr
+
+
+def test_up_does_not_make_new_passwords_for_old_data(idp, platform):
+    result = idp("up", answers={"volume ls": (0, "my-platform_db-data")})
+    assert (result.returncode, "LOCAL_DB_PASSWORD" in result.stderr) == (1, True)
+    assert not (platform / ".env").exists()
+
+
+def test_a_missing_or_stopped_docker_is_explained(idp, tmp_path):
+    assert "docker is not installed" in idp("up", path=tmp_path / "empty").stderr
+    assert "Docker does not answer" in idp("up", answers={"info": (1, "")}).stderr
+
+
+def test_deleting_data_needs_a_yes(idp):
+    refused = idp("down", "--volumes")
+    assert (refused.returncode, refused.calls) == (2, [])
+    assert idp("down", "--volumes", "--yes").calls[-1].endswith("--volumes")
+
+
+def test_a_failed_scan_fails_the_command(idp):
+    result = idp("scan", "api", answers={"run": (1, "")})
+    assert result.returncode == 1
+    assert "aquasecurity/trivy:" in result.calls[-1]
+    assert "docker.sock" not in result.calls[-1]
+
+
+def test_an_unknown_service_is_refused(idp):
+    result = idp("test", "apo")
+    assert (result.returncode, "choose from api" in result.stderr) == (2, True)
+
+
+def test_a_dry_run_of_any_command_runs_and_writes_nothing(idp, platform):
+    before = sorted(platform.rglob("*"))
+    for command in json.loads((platform / "tools/idp_cli/platform.json").read_text())["commands"]:
+        result = idp(command, *(["db"] if command == "shell" else []), "--dry-run")
+        assert (result.returncode, result.calls) == (0, []), result.stderr
+        assert result.stdout or command == "init"
+    assert sorted(platform.rglob("*")) == before
+
+
+@pytest.mark.slow
+def test_check_passes_with_the_real_tools_and_fails_on_a_root_image(platform, tmp_path, monkeypatch):
+    for program in ("promtool", "trivy"):
+        tools.need(program)
+    (tmp_path / "docker").write_text(f'#!/bin/sh\nshift\nexec {tools.need("docker-compose")} "$@"\n')
+    (tmp_path / "docker").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    assert "variable is not set" not in tools.run(platform / "idp", "check").stderr
+
+    dockerfile = platform / "services/api/Dockerfile"
+    dockerfile.write_text(dockerfile.read_text().replace("USER 10001:10001", "USER root"))
+    result = tools.run(platform / "idp", "check", check=False)
+    assert (result.returncode, "root" in result.stdout) == (1, True)

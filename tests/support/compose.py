@@ -1,0 +1,11 @@
+import json
+
+from tests.support import tools
+
+
+def resolved(platform):
+    """The stack as Compose itself understands it, with this machine's passwords."""
+    tools.run(platform / "idp", "init")
+    printed = tools.run("docker-compose", "config", "--format=json", cwd=platform).stdout
+    # Compose doubles each `$` again when it prints.
+    return json.loads(printed.replace("$$", "$"))["services"]

@@ -1,0 +1,54 @@
+"""Builds platforms in the test's process."""
+
+import json
+
+from septet.local import run_in_process
+from septet.workspace.write import write_platform
+from septet_core.intake import make_task
+from septet_core.ledger.memory import MemoryLedger
+from septet_core.ledger.runs import RunLedger
+from septet_core.spec.source import parse_text
+from septet_core.status import final_envelope
+from tests.support.tools import ROOT
+
+TASK = "Build IDP for Python FastAPI apps"
+EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
+SHOP = (ROOT / "examples/shop.yaml").read_text()
+
+# Text that some format or other would take for syntax.
+AWKWARD = "a $x ${y} $$ $(z) ${{ w }} {{ v }} \"q\" 's' \\n `b` <script>alert(1)</script> | # : é 🙂\nno"
+
+
+def task_of(text=None, spec=None, lock=None):
+    spec_text = json.dumps(spec) if isinstance(spec, dict) else spec
+    return make_task(text, parse_text(spec_text, "spec.yaml") if spec else None, lock)
+
+
+def outcome(text=None, spec=None, lock=None, ledger=None):
+    return run_in_process(task_of(text, spec, lock), ledger or MemoryLedger())
+
+
+def build(text=None, spec=None, lock=None):
+    ledger = MemoryLedger()
+    status = outcome(text, spec, lock, ledger)
+    assert status.status == "completed", status
+    return final_envelope(RunLedger(ledger, status.run_id), status, ledger)
+
+
+def contents(envelope):
+    return {file.path: file.content for file in envelope.files}
+
+
+def write(envelope, folder):
+    assert not write_platform(folder, envelope).conflicts
+    return folder
+
+
+def tree(folder, *, without=(".septet/work/",)):
+    """Every file's bytes and run bit, by path."""
+    paths = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
+    return {
+        name: (path.read_bytes(), bool(path.stat().st_mode & 0o100))
+        for name, path in paths.items()
+        if not name.startswith(without)
+    }

@@ -1,0 +1,47 @@
+"""The real programs that judge the output, and an environment that keeps them on loopback."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+TOOLS = ROOT / ".tools"
+
+
+def isolate_environment(environment):
+    for name in list(environment):
+        if name.startswith(("SEPTET_", "GOOGLE_", "OTEL_", "ADK_", "COMPOSE_")) or name.endswith("_EMULATOR_HOST"):
+            del environment[name]
+    folders = [Path(sys.executable).parent, TOOLS / "conda/bin", TOOLS / "debian/usr/bin"]
+    environment.update(
+        PATH=os.pathsep.join([*map(str, folders), environment["PATH"]]),
+        # Without these, Google's clients look for credentials at the metadata address and in the user's home.
+        NO_GCE_CHECK="true",
+        GCE_METADATA_HOST="127.0.0.1:9",
+        CLOUDSDK_CONFIG=str(TOOLS / "no-gcloud-config"),
+        CHECKPOINT_DISABLE="1",
+        NO_PROXY="127.0.0.1,localhost",
+        PIP_NO_INDEX="1",
+        PIP_FIND_LINKS=str(TOOLS / "wheels"),
+        PIP_DISABLE_PIP_VERSION_CHECK="1",
+        TRIVY_SKIP_CHECK_UPDATE="true",
+        TRIVY_SKIP_VERSION_CHECK="true",
+        TRIVY_DISABLE_TELEMETRY="true",
+    )
+
+
+def need(program):
+    return shutil.which(program) or pytest.skip(f"{program} is not installed; run `make tools`")
+
+
+def run(program, *arguments, check=True, env=None, timeout=300, **options):
+    command = [program if "/" in str(program) else need(program), *map(str, arguments)]
+    environment = {**os.environ, **(env or {})}
+    options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
+    result = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=timeout, **options)
+    assert not (check and result.returncode), f"{command} gave {result.returncode}:\n{result.stdout}{result.stderr}"
+    return result
