@@ -1,10 +1,15 @@
 import os
+import secrets
+import shutil
 
 import pytest
 from hypothesis import settings
 
-from tests.support import tools
+from septet.emulator import free_port
+from tests.support import pubsub, tools
+from tests.support.images import Buildah
 from tests.support.platforms import TASK, build, write
+from tests.support.processes import await_ok, http, running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -12,6 +17,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as a failure")
+    parser.addoption("--chaos-runs", type=int, default=12, help="how many runs the chaos test starts")
 
 
 def pytest_configure(config):
@@ -42,3 +48,44 @@ def envelope():
 def platform(envelope, tmp_path):
     """That platform, in a folder of the test's own."""
     return write(envelope, tmp_path / "platform")
+
+
+@pytest.fixture(scope="session")
+def storage_host(tmp_path_factory):
+    port, folder = free_port(), tmp_path_factory.mktemp("storage")
+    options = ["-scheme=http", "-host=127.0.0.1", f"-port={port}", "-backend=memory"]
+    options.append(f"-external-url=http://127.0.0.1:{port}")
+    with running(tools.need("fake-gcs-server"), *options, log=folder / "log"):
+        await_ok(f"http://127.0.0.1:{port}/storage/v1/b")
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
+def bucket(storage_host, monkeypatch):
+    """The location of an empty bucket on the Cloud Storage emulator."""
+    name = f"ledger-{secrets.token_hex(4)}"
+    monkeypatch.setenv("STORAGE_EMULATOR_HOST", storage_host)
+    assert http(f"{storage_host}/storage/v1/b", {"name": name})[0] == 200
+    return f"gs://{name}"
+
+
+@pytest.fixture(scope="session")
+def emulator_host(tmp_path_factory):
+    with pubsub.emulator(tmp_path_factory.mktemp("emulator")) as host:
+        yield host
+
+
+@pytest.fixture
+def rest(emulator_host, monkeypatch):
+    """A project of the test's own on the emulator, which Septet's environment also names."""
+    project = f"test-{secrets.token_hex(4)}"
+    monkeypatch.setenv("PUBSUB_EMULATOR_HOST", emulator_host)
+    monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", project)
+    return pubsub.Rest(emulator_host, project)
+
+
+@pytest.fixture(scope="session")
+def buildah(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("buildah")
+    yield Buildah(folder)
+    shutil.rmtree(folder / "root")

@@ -32,6 +32,7 @@ class AttemptRecord(Record):
 
     started_at: AwareDatetime
     deadline: AwareDatetime
+    context_id: str | None = Field(None, description="Of the A2A message that started the run.")
 
 
 class DeadLetterRecord(Record):

@@ -1,6 +1,5 @@
 """One agent with no bus. Its context is given, or comes from the folder in ADK_OUTPUT_DIR."""
 
-import json
 import os
 from pathlib import Path
 
@@ -13,11 +12,12 @@ from septet.workspace.transaction import Write
 from septet.workspace.write import write_platform
 from septet_core import codec
 from septet_core.advance import Advanced, advance
+from septet_core.context import Context
 from septet_core.deliver import DEFAULT_RUN_TIME, utc_now
 from septet_core.errors import BadEvent, InputError, summarise
 from septet_core.intake import make_task
 from septet_core.ledger.runs import sha256
-from septet_core.spec.source import SpecSource, load_file, parse_text, read_text
+from septet_core.spec.source import SpecSource, load_file, read_text
 from septet_schemas.base import Contract
 from septet_schemas.chain import AGENTS, agents_before
 from septet_schemas.conventions import SPEC_FILE
@@ -33,28 +33,7 @@ def output_folder() -> Path | None:
     return Path(value) if (value := os.environ.get(FOLDER_VARIABLE)) else None
 
 
-def parse_context(text: str, name: str = "--context") -> Envelope | SpecSource | None:
-    """An envelope, a spec that stands for the architect's section, or nothing."""
-    if text.strip() in ("", "{}", "null"):
-        return None
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        if text.lstrip().startswith("{") and '"sections"' in text:
-            raise InputError(f"{name} is not valid JSON: {error}") from None
-        data = None
-    if not isinstance(data, dict) or "sections" not in data:
-        return parse_text(text, name)
-    try:
-        envelope: Envelope = codec.parse(Envelope, text.encode(errors="replace"), name)
-    except BadEvent as error:
-        raise InputError(str(error)) from None
-    return envelope
-
-
-def run_alone(
-    name: str, text: str | None, context: Envelope | SpecSource | None, folder: Path | None
-) -> tuple[Advanced, Changes | None]:
+def run_alone(name: str, text: str | None, context: Context, folder: Path | None) -> tuple[Advanced, Changes | None]:
     """The grown envelope, and what changed in the folder if there is one and the run is not blocked."""
     agent = load_agent(name)
     envelope = context if isinstance(context, Envelope) else _find_context(name, text, context, folder)

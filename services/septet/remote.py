@@ -2,40 +2,82 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from septet.wiring import Deployment
 from septet_core.client import Client
+from septet_core.dead_letters import record_dead_letter
 from septet_core.deliver import utc_now
-from septet_core.ledger.runs import RunLedger
+from septet_core.errors import Unavailable
+from septet_core.ledger.runs import RUNS_FOLDER, RunLedger
 from septet_core.status import RunStatus, UnknownRun, find_run, read_status
+from septet_schemas.chain import DEAD_LETTER_TOPIC
+
+if TYPE_CHECKING:
+    from septet_core.bus.pubsub import PubSubBus
 
 # A task published with gcloud has no record until the first agent has started and handled it.
 FIRST_RECORD_SECONDS = 30
-POLL_SECONDS = 0.25
+POLL_SECONDS = (0.1, 2.0)  # At first, and once the run has been quiet for a while.
+DEAD_LETTER_POLL_SECONDS = 20
 
 
 class Remote:
-    def __init__(self, deployment: Deployment) -> None:
+    def __init__(self, deployment: Deployment, warn: Callable[[str], None]) -> None:
         self._deployment = deployment
+        self._warn = warn
+        self._may_collect = True
         self.ledger = deployment.ledger()
 
     @cached_property
+    def _bus(self) -> "PubSubBus":
+        return self._deployment.bus()
+
+    @property
     def client(self) -> Client:
-        return Client(self._deployment.bus(), self.ledger, self._deployment.run_time)
+        return Client(self._bus, self.ledger, self._deployment.run_time)
+
+    def recorded(self, name: str) -> RunStatus:
+        return read_status(find_run(self.ledger, name), utc_now())
 
     def status(self, name: str) -> RunStatus:
-        return read_status(find_run(self.ledger, name), utc_now())
+        found = self.recorded(name)
+        if found.status not in ("running", "stalled"):
+            return found
+        self._collect_dead_letters()
+        return self.recorded(found.run_id)
+
+    def latest(self, limit: int) -> list[RunStatus]:
+        self._collect_dead_letters()
+        runs = [RunLedger(self.ledger, run_id) for run_id in self.ledger.names(RUNS_FOLDER)[:limit]]
+        with ThreadPoolExecutor(8) as pool:
+            return list(pool.map(lambda run: read_status(run, utc_now()), runs))
+
+    def retry(self, name: str, *, force: bool) -> str:
+        run = RunLedger(self.ledger, self.status(name).run_id)
+        self.client.retry(run, force=force)
+        return run.run_id
 
     def wait(self, name: str, watch: Callable[[RunStatus], None]) -> RunStatus:
         """Until the run stops, which it does at its deadline at the latest."""
         run = self._await_first_record(name)
+        give_up = utc_now() + self._deployment.run_time  # For a run whose records hold no deadline.
+        pause, collected_at, steps = POLL_SECONDS[0], time.monotonic(), 0
         while True:
             status = read_status(run, utc_now())
             watch(status)
-            if status.status != "running" or status.deadline is None:
+            if status.status != "running":
                 return status
-            time.sleep(POLL_SECONDS)
+            if status.deadline is None and utc_now() > give_up:
+                return status.model_copy(update={"status": "stalled", "message": "no agent has recorded it"})
+            if time.monotonic() - collected_at > DEAD_LETTER_POLL_SECONDS:
+                self._collect_dead_letters()
+                collected_at = time.monotonic()
+            pause = POLL_SECONDS[0] if len(status.steps) > steps else min(pause * 1.3, POLL_SECONDS[1])
+            steps = len(status.steps)
+            time.sleep(pause)
 
     def _await_first_record(self, name: str) -> RunLedger:
         give_up = time.monotonic() + (FIRST_RECORD_SECONDS if name.isdecimal() else 0)
@@ -45,4 +87,12 @@ class Remote:
             except UnknownRun:
                 if time.monotonic() > give_up:
                     raise
-                time.sleep(POLL_SECONDS)
+                time.sleep(0.5)
+
+    def _collect_dead_letters(self) -> None:
+        try:
+            if self._may_collect:
+                self._bus.take(DEAD_LETTER_TOPIC, lambda message: record_dead_letter(message, self.ledger, utc_now()))
+        except Unavailable as error:
+            self._may_collect = False
+            self._warn(f"dead letters were not checked, so such a run shows as running or stalled: {error}")

@@ -2,13 +2,19 @@
 
 import os
 import socket
+from functools import partial
 from pathlib import Path
 
 import uvicorn
 from functions_framework.aio import create_asgi_app
 from starlette.types import ASGIApp
 
-from septet.wiring import PROJECT_VARIABLE, load_agent
+from septet import alone
+from septet.wiring import PROJECT_VARIABLE, load_agent, served_courier
+from septet_core.a2a.routes import a2a_routes
+from septet_core.a2a.skills import Skills
+from septet_core.advance import Advanced
+from septet_core.context import Context
 from septet_core.errors import InputError
 from septet_core.http import create_app
 from septet_core.logs import configure_logging
@@ -19,10 +25,18 @@ SHUTDOWN_SECONDS = 8
 
 
 def build_app(name: str) -> ASGIApp:
-    load_agent(name)
+    skills = Skills(load_agent(name), partial(_advance, name), partial(served_courier, name))
     source = str(Path(__file__).with_name("functions.py"))
     function_app = create_asgi_app(target=identifier(name), source=source, signature_type="cloudevent")  # type: ignore[no-untyped-call]
-    return create_app(name, function_app)
+    return create_app(name, function_app, a2a_routes(skills))
+
+
+def _advance(name: str, text: str | None, context: Context) -> Advanced:
+    advanced, changes = alone.run_alone(name, text, context, alone.output_folder())
+    if changes and changes.conflicts:
+        conflicts = "".join(f"\n{path}: {why}" for path, why in changes.conflicts.items())
+        raise InputError(f"nothing was written in {alone.FOLDER_VARIABLE}:{conflicts}")
+    return advanced
 
 
 def listen(host: str, port: int) -> socket.socket:

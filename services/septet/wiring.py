@@ -36,6 +36,10 @@ def load_agent(name: str) -> Agent[Any]:
 
 
 def open_ledger(location: str) -> Ledger:
+    if location.startswith("gs://"):
+        from septet_core.ledger.cloud_storage import CloudStorageLedger
+
+        return CloudStorageLedger(location)
     return DirectoryLedger(Path(location.removeprefix("file://")).expanduser())
 
 
@@ -75,5 +79,13 @@ class Deployment:
 @cache
 def served_courier(name: str) -> Courier:
     """Made on the first event, so that an agent answers `/health` with no credentials."""
+    from septet_core.telemetry import open_tracer
+
     deployment = Deployment.from_environment()
-    return Courier(load_agent(name), deployment.bus(), deployment.ledger(), run_time=deployment.run_time)
+    return Courier(
+        load_agent(name),
+        deployment.bus(),
+        deployment.ledger(),
+        tracer=open_tracer(name, deployment.project),
+        run_time=deployment.run_time,
+    )

@@ -7,9 +7,11 @@ from datetime import datetime, timedelta
 
 from septet_core import codec
 from septet_core.bus import Bus
-from septet_core.deliver import DEFAULT_RUN_TIME, utc_now
+from septet_core.deliver import DEFAULT_RUN_TIME, restamp, utc_now
+from septet_core.errors import InputError
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
+from septet_core.status import read_status, recorded_steps
 from septet_schemas.chain import AGENTS, topic_of
 from septet_schemas.envelope import Task
 from septet_schemas.records import AttemptRecord
@@ -26,12 +28,34 @@ class Client:
         run = RunLedger(self.ledger, f"{self.clock():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}")
         # Recorded first, so that a run which no agent ever sees can still be found and retried.
         run.keep_task(task)
-        attempt = self._open_attempt(run, 1)
+        attempt = self.open_attempt(run, 1)
         self.bus.publish(topic_of(AGENTS[0]), codec.encode_task(task, run, attempt.attempt, attempt.deadline))
         return run
 
-    def _open_attempt(self, run: RunLedger, number: int) -> AttemptRecord:
+    def retry(self, run: RunLedger, *, force: bool = False) -> None:
+        """Publish the last good step's event again, as a new attempt with a new deadline."""
+        status = read_status(run, self.clock())
+        if status.status == "completed":
+            raise InputError(f"the run {run.run_id} has completed; `septet fetch` writes its platform")
+        if status.status == "blocked":
+            raise InputError(f"the run {run.run_id} is blocked and would be again; publish a mended spec")
+        if status.status == "running" and not force:
+            raise InputError(f"the run {run.run_id} is still at {status.agent}; --force retries it all the same")
+        good = [step for step in recorded_steps(run, status.attempt) if step.record.status == "done"]
+        if good:
+            attempt = self.open_attempt(run, status.attempt + 1)
+            agent = AGENTS[AGENTS.index(good[-1].record.agent) + 1]
+            message = restamp(good[-1], attempt.attempt, attempt.deadline, self.ledger)
+        elif task := run.task():
+            attempt = self.open_attempt(run, status.attempt + 1)
+            agent, message = AGENTS[0], codec.encode_task(task, run, attempt.attempt, attempt.deadline)
+        else:
+            raise InputError(f"the run {run.run_id} has no usable task to resume from; publish a new one")
+        self.bus.publish(topic_of(agent), message)
+
+    def open_attempt(self, run: RunLedger, number: int, *, context_id: str | None = None) -> AttemptRecord:
         now = self.clock()
-        return run.record_attempt(
-            AttemptRecord(run_id=run.run_id, attempt=number, started_at=now, deadline=now + self.run_time)
+        record = AttemptRecord(
+            run_id=run.run_id, attempt=number, started_at=now, deadline=now + self.run_time, context_id=context_id
         )
+        return run.record_attempt(record)

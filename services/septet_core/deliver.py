@@ -68,7 +68,11 @@ class Courier:
         except (BadEvent, InputError) as error:
             return self.reject(message, error, run)
         with self.tracer(name, envelope.run_id, envelope.traceparent) as traceparent:
-            return self._handle(message, envelope.model_copy(update={"traceparent": traceparent}))
+            try:
+                return self._handle(message, envelope.model_copy(update={"traceparent": traceparent}))
+            except Unavailable as error:
+                self._log(logging.ERROR, envelope.run_id, envelope.attempt, f"asking for redelivery: {error}")
+                raise
 
     def reject(self, message: Message, error: Exception, run: tuple[str, int] | None = None) -> None:
         """Record a message that cannot be used, by its hash: its body may hold anything."""

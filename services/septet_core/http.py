@@ -1,5 +1,6 @@
-"""One agent's HTTP service: events at `/`, and `/health`."""
+"""One agent's HTTP service: events at `/`, `/health`, and whatever routes are added."""
 
+import json
 from collections.abc import Sequence
 
 from cloudevents.http import from_http
@@ -49,13 +50,16 @@ class _ReadBody:
             if len(body) > MAX_REQUEST_BYTES:
                 refusal = PlainTextResponse(f"The body is over the limit of {MAX_REQUEST_BYTES:,} bytes.", 413)
                 return await refusal(scope, receive, send)
-        whole = bytes(body)
-        unread: list[Message] = [{"type": "http.request", "body": whole}]
+        return await _call_with_body(self._app, bytes(body), scope, receive, send)
 
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
 
-        return await self._app({**scope, "body": whole}, replay, send)
+async def _call_with_body(app: ASGIApp, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    await app({**scope, "body": body}, replay, send)
 
 
 class _AcceptPlainPush:
@@ -65,9 +69,18 @@ class _AcceptPlainPush:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            from_http(dict(Request(scope).headers), scope["body"], data_unmarshaller=lambda data: data)
-        except Exception:  # The library lets all kinds through.
+        body = scope["body"]
+        if not _is_event(scope, body):
             others = [header for header in scope["headers"] if not header[0].startswith(b"ce-")]
             scope = {**scope, "headers": [*others, *_PUSH_HEADERS]}
-        await self._app(scope, receive, send)
+            if not _is_event(scope, body):  # Nested too deeply to parse, so it goes on as one string.
+                body = json.dumps(body.decode(errors="replace")).encode()
+        await _call_with_body(self._app, body, scope, receive, send)
+
+
+def _is_event(scope: Scope, body: bytes) -> bool:
+    try:
+        from_http(dict(Request(scope).headers), body)
+    except Exception:  # The library lets all kinds through.
+        return False
+    return True

@@ -76,7 +76,9 @@ def read_status(run: RunLedger, now: datetime) -> RunStatus:
     else:
         waiting_at = AGENTS[AGENTS.index(last.record.agent) + 1] if last else AGENTS[0]
         details = {"status": "running", "agent": waiting_at}
-        if dead_letter := run.dead_letter(attempt):
+        # The last agent may have recorded its step and failed to publish. Any earlier one lost only a duplicate.
+        passed = [step.record.agent for step in steps[:-1]]
+        if dead_letter := next((note for note in run.dead_letters(attempt) if note.agent not in passed), None):
             starts.append(dead_letter.noticed_at)
             message = f"Pub/Sub gave up on delivering it to {dead_letter.agent}; that agent's logs say why"
             details |= {"status": "dead-lettered", "agent": dead_letter.agent, "message": message}

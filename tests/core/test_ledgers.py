@@ -1,16 +1,20 @@
 """One contract, which every ledger must meet."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from septet.wiring import open_ledger
 from septet_core.errors import Unavailable
 from septet_core.ledger.directory import DirectoryLedger
 from septet_core.ledger.memory import MemoryLedger
 
 
-@pytest.fixture(params=["memory", "directory"])
+@pytest.fixture(params=["memory", "directory", pytest.param("cloud-storage", marks=pytest.mark.slow)])
 def ledger(request, tmp_path):
+    if request.param == "cloud-storage":
+        return open_ledger(request.getfixturevalue("bucket"))
     return MemoryLedger() if request.param == "memory" else DirectoryLedger(tmp_path / "ledger")
 
 
@@ -37,6 +41,19 @@ def test_names_are_those_directly_under_the_folder(ledger):
         ledger.create(key, b"")
     assert sorted(ledger.names("runs")) == ["a", "ab"]
     assert sorted(ledger.names("runs/a")) == ["parts", "x"]
+
+
+def test_the_name_last_written_to_comes_first(ledger):
+    for key in ("runs/a/x", "runs/c/x", "runs/b/x", "runs/a/y"):
+        ledger.create(key, b"")
+        time.sleep(0.02)
+    assert ledger.names("runs") == ["a", "b", "c"]
+
+
+@pytest.mark.slow
+def test_a_bucket_that_is_not_there_is_named(bucket):
+    with pytest.raises(Unavailable, match="gs://absent does not exist"):
+        open_ledger("gs://absent").names("runs")
 
 
 def test_a_folder_that_cannot_be_used_is_a_passing_fault(tmp_path):

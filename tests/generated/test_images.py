@@ -1,20 +1,10 @@
-import shutil
-
 import pytest
 
 from septet.emulator import free_port
-from tests.support.images import Buildah
 from tests.support.platforms import build, write
 from tests.support.processes import await_ok, http
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def buildah(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("buildah")
-    yield Buildah(folder)
-    shutil.rmtree(folder / "root")
 
 
 def test_a_services_image_builds_and_serves_without_root(buildah, tmp_path):

@@ -16,7 +16,10 @@ def isolate_environment(environment):
     for name in list(environment):
         if name.startswith(("SEPTET_", "GOOGLE_", "OTEL_", "ADK_", "COMPOSE_")) or name.endswith("_EMULATOR_HOST"):
             del environment[name]
-    folders = [Path(sys.executable).parent, TOOLS / "conda/bin", TOOLS / "debian/usr/bin"]
+    folders = [
+        Path(sys.executable).parent,
+        *(TOOLS / name / "bin" for name in ("conda", "terraform", "go", "debian/usr")),
+    ]
     environment.update(
         PATH=os.pathsep.join([*map(str, folders), environment["PATH"]]),
         # Without these, Google's clients look for credentials at the metadata address and in the user's home.

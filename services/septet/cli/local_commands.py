@@ -12,6 +12,7 @@ from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Output, SpecFi
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
+from septet_core.context import Context, parse_context
 from septet_core.errors import InputError
 from septet_core.ledger.memory import MemoryLedger
 from septet_core.rendering import count
@@ -95,7 +96,7 @@ def agent(
         say_json(finish.as_data(advanced.envelope))
 
 
-def _read_context(context: str) -> Envelope | SpecSource | None:
+def _read_context(context: str) -> Context:
     if context.startswith("@"):
-        return alone.parse_context(read_text(Path(context[1:]), limit=alone.MAX_CONTEXT_BYTES), context[1:])
-    return alone.parse_context(context)
+        return parse_context(read_text(Path(context[1:]), limit=alone.MAX_CONTEXT_BYTES), context[1:])
+    return parse_context(context, "--context")

@@ -26,6 +26,8 @@ for command in (
     remote_commands.publish,
     remote_commands.status,
     remote_commands.fetch,
+    remote_commands.retry,
+    remote_commands.runs,
 ):
     app.command()(command)
 

@@ -17,7 +17,7 @@ from septet.cli.options import (
     TaskText,
     Wait,
 )
-from septet.cli.terminal import note, say, say_json, styled, table
+from septet.cli.terminal import note, say, say_json, styled, table, warn
 from septet.remote import Remote
 from septet.wiring import Deployment
 from septet_core.spec.source import SpecSource
@@ -41,7 +41,7 @@ def publish(
 ) -> None:
     """Publish a task to a chain on Pub/Sub, and print the run's id."""
     given, source = finish.gather_input(task, spec, output)
-    remote = Remote(Deployment.from_environment(project, ledger))
+    remote = _remote(project, ledger)
     _follow(remote, remote.client.start(given).run_id, source, output, wait, as_json)
 
 
@@ -53,7 +53,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show which agent a run is at, how long each took, and why it stopped."""
-    remote = Remote(Deployment.from_environment(project, ledger))
+    remote = _remote(project, ledger)
     found = remote.wait(run, explain.Progress()) if wait else remote.status(run)
     if as_json:
         say_json(finish.as_data(found))
@@ -70,7 +70,56 @@ def fetch(
     as_json: AsJson = False,
 ) -> None:
     """Write a run's platform to a folder, waiting for the run if it is still going."""
-    _wait_for(Remote(Deployment.from_environment(project, ledger)), run, None, output, as_json)
+    _wait_for(_remote(project, ledger), run, None, output, as_json)
+
+
+def retry(
+    run: RunName,
+    output: WaitAndWrite = None,
+    wait: Wait = False,
+    force: Annotated[bool, typer.Option("--force", help="Even if it still seems to be running.")] = False,
+    project: Project = None,
+    ledger: LedgerLocation = None,
+    as_json: AsJson = False,
+) -> None:
+    """Resume a failed, stalled or dead-lettered run from its last good step."""
+    remote = _remote(project, ledger)
+    _follow(remote, remote.retry(run, force=force), None, output, wait, as_json)
+
+
+def runs(
+    limit: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
+    project: Project = None,
+    ledger: LedgerLocation = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest runs, and where each is."""
+    remote = _remote(project, ledger)
+    found = remote.latest(limit)
+    if as_json:
+        say_json({"runs": finish.as_data(found)})
+    elif found:
+        rows = [
+            (
+                run.run_id,
+                f"{run.started_at:%F %T}",
+                str(run.attempt),
+                _where(run),
+                (run.message or "").split("\n")[0][:80],
+            )
+            for run in found
+        ]
+        table([("RUN", "STARTED (UTC)", "ATTEMPT", "STATUS", "WHY"), *rows], indent="")
+    else:
+        say(f"The ledger {remote.ledger.uri} has no runs.")
+
+
+def _remote(project: str | None, ledger: str | None) -> Remote:
+    return Remote(Deployment.from_environment(project, ledger), warn)
+
+
+def _where(found: RunStatus) -> str:
+    return f"{found.status} at {found.agent}" if found.agent else found.status
 
 
 def _follow(
@@ -80,7 +129,7 @@ def _follow(
         note(f"Published the run {run_id}")
         _wait_for(remote, run_id, source, output, as_json)
     elif as_json:
-        say_json(finish.as_data(remote.status(run_id)))
+        say_json(finish.as_data(remote.recorded(run_id)))
     else:
         say(run_id)
         note(f"Next: septet fetch {run_id} -o out")
@@ -98,8 +147,7 @@ def _wait_for(remote: Remote, run: str, source: SpecSource | None, output: Path 
 
 def _show_status(found: RunStatus) -> None:
     colour = {"completed": "green", "running": None}.get(found.status, "red")
-    where = f" at {found.agent}" if found.agent else ""
-    say(f"{found.run_id}, attempt {found.attempt}: {styled(found.status + where, colour, bold=True)}")
+    say(f"{found.run_id}, attempt {found.attempt}: {styled(_where(found), colour, bold=True)}")
     steps = {step.agent: step for step in found.steps}
     rows: list[tuple[str, ...]] = []
     for agent in AGENTS:
@@ -116,3 +164,5 @@ def _show_status(found: RunStatus) -> None:
         explain.show_blocked(found.findings, None)
     elif found.status == "completed":
         say(f"Next: septet fetch {found.run_id} -o out")
+    elif found.status != "running" and found.cause != "bad-input":
+        say(f"Next: septet retry {found.run_id}")

@@ -18,7 +18,7 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     as_json: AsJson = False,
 ) -> None:
-    """Serve one agent over HTTP: events at /, and /health."""
+    """Serve one agent over HTTP: events at /, A2A at /a2a, and /health."""
     from septet import server
 
     app = server.build_app(name)

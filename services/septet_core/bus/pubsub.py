@@ -1,34 +1,16 @@
 """The bus on Google Cloud Pub/Sub, or on its emulator when PUBSUB_EMULATOR_HOST is set."""
 
-from collections.abc import Callable, Iterator
-from concurrent import futures
-from contextlib import contextmanager
+from collections.abc import Callable
 
-from google.api_core.exceptions import DeadlineExceeded, GoogleAPIError, NotFound
+from google.api_core.exceptions import DeadlineExceeded
 from google.api_core.retry import Retry
-from google.auth.exceptions import GoogleAuthError
 from google.cloud import pubsub_v1
 
 from septet_core.bus import Message, check_size
-from septet_core.errors import Unavailable
+from septet_core.google_errors import reaching
 
 PUBLISH_SECONDS = 15
 PULL_SECONDS = 3
-
-
-@contextmanager
-def reaching(what: str) -> Iterator[None]:
-    try:
-        yield
-    except NotFound as error:
-        raise Unavailable(f"{what} does not exist; run `septet dev` or `make deploy` first") from error
-    except GoogleAuthError as error:
-        raise Unavailable(
-            "no credentials for Google Cloud; run `gcloud auth application-default login`, "
-            "or set PUBSUB_EMULATOR_HOST to use the emulator"
-        ) from error
-    except (GoogleAPIError, futures.TimeoutError) as error:
-        raise Unavailable(f"cannot reach {what}: {str(error) or 'no answer in time'}") from error
 
 
 class PubSubBus:

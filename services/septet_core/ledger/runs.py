@@ -89,15 +89,13 @@ class RunLedger:
         return self._read(AttemptRecord, name) or record
 
     def attempts(self) -> list[AttemptRecord]:
-        names = [name for name in self._ledger.names(self._folder) if re.fullmatch(r"attempt-\d+\.json", name)]
-        records = filter(None, (self._read(AttemptRecord, name) for name in names))
-        return sorted(records, key=lambda record: record.attempt)
+        return sorted(self._read_all(AttemptRecord, r"attempt-\d+\.json"), key=lambda record: record.attempt)
 
     def record_dead_letter(self, record: DeadLetterRecord) -> None:
-        self._ledger.create(f"{self._folder}/dead-letter-{record.attempt}.json", record.to_json())
+        self._ledger.create(f"{self._folder}/{record.agent}.dead-letter-{record.attempt}.json", record.to_json())
 
-    def dead_letter(self, attempt: int) -> DeadLetterRecord | None:
-        return self._read(DeadLetterRecord, f"dead-letter-{attempt}.json")
+    def dead_letters(self, attempt: int) -> list[DeadLetterRecord]:
+        return self._read_all(DeadLetterRecord, rf".+\.dead-letter-{attempt}\.json")
 
     def store(self, data: bytes) -> Reference:
         digest = sha256(data)
@@ -119,6 +117,10 @@ class RunLedger:
 
     def _part_key(self, digest: str) -> str:
         return f"{self._folder}/parts/{digest}"
+
+    def _read_all(self, kind: type[RecordT], pattern: str) -> list[RecordT]:
+        names = [name for name in self._ledger.names(self._folder) if re.fullmatch(pattern, name)]
+        return list(filter(None, (self._read(kind, name) for name in names)))
 
     def _read(self, kind: type[RecordT], name: str) -> RecordT | None:
         key = f"{self._folder}/{name}"

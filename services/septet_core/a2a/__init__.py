@@ -1,0 +1,1 @@
+"""Each agent as an A2A server."""

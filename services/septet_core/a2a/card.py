@@ -1,0 +1,49 @@
+"""An agent's card."""
+
+from importlib.metadata import version
+from typing import Any
+
+from a2a.types import AgentCapabilities, AgentCard, AgentInterface, AgentSkill
+
+from septet_core.agent import Agent
+from septet_core.intake import EXAMPLE_TASK
+from septet_schemas.chain import AGENTS
+
+ADVANCE, START_RUN = "advance", "start-run"
+PROTOCOL_VERSIONS = ("1.0", "0.3")
+
+
+def skills_of(agent: Agent[Any]) -> list[AgentSkill]:
+    advance = AgentSkill(
+        id=ADVANCE,
+        name=f"Add the {agent.name} section",
+        description=f"{agent.description} Send the task as text and the envelope so far as JSON text. "
+        "The answer holds the grown envelope and the new files. Nothing is published.",
+        tags=["platform-engineering", agent.name],
+        examples=[EXAMPLE_TASK],
+    )
+    start_run = AgentSkill(
+        id=START_RUN,
+        name="Build a whole platform",
+        description=f'Starts the chain of seven agents. Choose it with the metadata {{"skill": "{START_RUN}"}}, '
+        "and follow the task that it returns with GetTask.",
+        tags=["platform-engineering"],
+        examples=[EXAMPLE_TASK],
+    )
+    return [advance, start_run] if agent.name == AGENTS[0] else [advance]
+
+
+def agent_card(agent: Agent[Any], url: str) -> AgentCard:
+    return AgentCard(
+        name=f"septet-{agent.name}",
+        description=agent.description,
+        version=version("septet"),
+        supported_interfaces=[
+            AgentInterface(url=url, protocol_binding="JSONRPC", protocol_version=protocol)
+            for protocol in PROTOCOL_VERSIONS
+        ],
+        capabilities=AgentCapabilities(streaming=False, push_notifications=False),
+        default_input_modes=["text/plain", "application/json", "application/yaml"],
+        default_output_modes=["application/json", "text/plain"],
+        skills=skills_of(agent),
+    )

@@ -1,0 +1,52 @@
+"""The task and the context in an A2A message."""
+
+import json
+from typing import Any
+
+from a2a.types import Message, Part
+from a2a.utils.errors import ContentTypeNotSupportedError
+from google.protobuf.json_format import MessageToDict
+
+from septet_core.context import Context, parse_context
+from septet_core.errors import InputError
+
+_DOCUMENT_TYPES = ("application/json", "application/yaml")
+
+
+def read_message(message: Message) -> tuple[str | None, Context]:
+    """Prose is the task. A JSON or YAML document is the context."""
+    prose: list[str] = []
+    contexts: list[Context] = []
+    for part in message.parts:
+        media_type = part.media_type.partition(";")[0].strip().lower()
+        if media_type not in ("", "text/plain", *_DOCUMENT_TYPES) or part.HasField("url"):
+            raise ContentTypeNotSupportedError("send text, JSON or YAML in the message itself")
+        text = _text_of(part)
+        is_document = media_type in _DOCUMENT_TYPES or part.filename.endswith((".json", ".yaml", ".yml"))
+        if is_document or text.lstrip().startswith("{"):
+            contexts += filter(None, [parse_context(text, "the context")])
+        else:
+            prose.append(text)
+    if len(contexts) > 1:
+        raise InputError("the message holds more than one context; send only the last envelope, or one spec")
+    return "\n".join(prose).strip() or None, next(iter(contexts), None)
+
+
+def _text_of(part: Part) -> str:
+    if part.HasField("data"):
+        data: Any = MessageToDict(part.data)
+        if isinstance(data, dict) and "sections" in data:
+            raise InputError("send the envelope as text or bytes: a data part loses its key order and its integers")
+        return json.dumps(_with_integers(data), sort_keys=True)
+    try:
+        return part.raw.decode("utf-8-sig") if part.HasField("raw") else part.text
+    except UnicodeDecodeError:
+        raise InputError("a part of the message is not UTF-8 text") from None
+
+
+def _with_integers(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_integers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_integers(item) for item in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

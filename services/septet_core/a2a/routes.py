@@ -1,0 +1,26 @@
+"""Where A2A is served."""
+
+from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from septet_core.a2a.card import agent_card
+from septet_core.a2a.handler import Handler
+from septet_core.a2a.skills import Skills
+
+RPC_PATH = "/a2a"
+CARD_PATHS = ("/.well-known/agent-card.json", "/.well-known/agent.json")
+
+
+def a2a_routes(skills: Skills) -> list[Route]:
+    async def card(request: Request) -> Response:
+        # A service does not know its own address. Cloud Run ends TLS in front of it.
+        is_secure = request.headers.get("x-forwarded-proto") == "https"
+        url = request.base_url.replace(path=RPC_PATH, scheme="https" if is_secure else request.url.scheme)
+        (route,) = create_agent_card_routes(agent_card(skills.agent, str(url)), cache_control="private, max-age=300")
+        response: Response = await route.endpoint(request)
+        return response
+
+    rpc = create_jsonrpc_routes(Handler(skills), RPC_PATH, enable_v0_3_compat=True)
+    return [*(Route(path, card) for path in CARD_PATHS), *rpc]

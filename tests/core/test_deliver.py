@@ -1,0 +1,276 @@
+import gzip
+import json
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from septet_core import codec
+from septet_core.bus import Message
+from septet_core.dead_letters import record_dead_letter
+from septet_core.errors import InputError, Unavailable
+from septet_core.ledger.runs import RunLedger, sha256
+from septet_core.status import final_envelope
+from tests.support.chain import Chain
+from tests.support.platforms import TASK, build, contents, task_of
+from tests.support.secrets import GITHUB_TOKEN, PASSWORD
+
+ARCHITECT = "platform-architect"
+
+
+@pytest.fixture
+def chain():
+    return Chain()
+
+
+def break_agent(chain, name, error):
+    """Returns the agent as it was."""
+
+    def decide(*arguments):
+        raise error
+
+    working, chain.agents[name] = chain.agents[name], replace(chain.agents[name], decide=decide)
+    return working
+
+
+def everything_in(chain):
+    return repr(vars(chain.ledger)) + repr(chain.outcomes)
+
+
+def test_a_duplicate_republishes_the_record_without_running_the_agent(chain):
+    chain.client.start(task_of(TASK))
+    message = chain.run(until="cicd")
+    chain.deliver("cicd", message)
+    break_agent(chain, "cicd", RuntimeError())
+    chain.deliver("cicd", message)
+    first, second = chain.sent[-2:]
+    assert (second.data, second.attributes) == (first.data, first.attributes)
+
+
+def test_a_passing_fault_asks_for_redelivery_and_records_nothing(chain):
+    run = chain.client.start(task_of(TASK))
+    break_agent(chain, "cicd", Unavailable("later"))
+    with pytest.raises(Unavailable):
+        chain.run()
+    assert (chain.status(run.run_id).status, chain.outcomes) == ("running", [])
+
+
+@pytest.mark.parametrize("name", [ARCHITECT, "cicd", "web-portal"])
+def test_a_permanent_fault_ends_the_attempt_and_retry_passes_it(name, chain, envelope):
+    chain.publish(f"septet-{ARCHITECT}", Message(TASK.encode()))
+    working = break_agent(chain, name, RuntimeError(f"a bug near {GITHUB_TOKEN}"))
+    chain.run()
+    run = RunLedger(chain.ledger, chain.outcomes[0].attributes["ce-subject"])
+    failed = chain.status(run.run_id)
+    assert (failed.status, failed.agent, failed.cause) == ("failed", name, "internal")
+    assert failed.message == "RuntimeError: a bug near [redacted]"
+
+    chain.agents[name], first_delivery = working, chain.sent[-2]
+    chain.now += timedelta(days=1)
+    chain.client.retry(run)
+    assert [waiting_for for waiting_for, _ in chain.waiting] == [name]
+    chain.run()
+    chain.deliver(name, first_delivery)
+
+    status = chain.status(run.run_id)
+    assert (status.status, status.attempt, status.deadline > chain.now) == ("completed", 2, True)
+    assert contents(final_envelope(run, status, chain.ledger)) == contents(envelope)
+    assert chain.outcome_types() == ["failed", "completed", "failed"]
+    assert [message.attributes["ce-id"].partition("/")[2] for message in chain.outcomes] == [
+        "1/outcome",
+        "2/outcome",
+        "1/outcome",
+    ]
+
+
+@pytest.mark.parametrize("name", [ARCHITECT, "devex"])
+def test_a_run_past_its_deadline_stalls_with_no_outcome_until_it_is_retried(name, chain):
+    run = chain.client.start(task_of(TASK))
+    late = chain.run(until=name)
+    with pytest.raises(InputError, match=f"still at {name}"):
+        chain.client.retry(run)
+    chain.now += timedelta(minutes=31)
+    chain.deliver(name, late)
+    assert (chain.status(run.run_id).status, chain.status(run.run_id).agent) == ("stalled", name)
+    assert chain.waiting == chain.outcomes == []
+
+    chain.client.retry(run)
+    chain.run()
+    chain.deliver(name, late)
+    chain.run()
+    assert chain.outcome_types() == ["completed"]
+
+
+def test_a_retry_passes_through_steps_that_the_first_attempt_finished_late(chain):
+    run = chain.client.start(task_of(TASK))
+    late = chain.run(until="cicd")
+    chain.client.retry(run, force=True)
+    chain.deliver("cicd", late)
+    chain.run()
+    finals = {codec.decode_envelope(message, chain.ledger).attempt: message for message in chain.outcomes}
+    assert len({json.dumps(json.loads(message.data)["sections"]) for message in finals.values()}) == 1
+    assert set(finals) == {1, 2}
+
+
+@pytest.mark.parametrize(("text", "cause"), [(TASK, "has completed"), (f"{TASK} {GITHUB_TOKEN}", "is blocked")])
+def test_a_run_with_a_verdict_is_not_retried(text, cause, chain):
+    run = chain.client.start(task_of(text))
+    chain.run()
+    with pytest.raises(InputError, match=cause):
+        chain.client.retry(run, force=True)
+
+
+def test_a_dead_lettered_task_from_any_client_can_be_retried_and_keeps_no_secret(chain):
+    record_dead_letter(Message(f"{TASK}, password={PASSWORD}".encode(), id="7"), chain.ledger, chain.now)
+    (run_id,) = chain.ledger.names("runs")
+    assert (chain.status(run_id).status, chain.status(run_id).agent) == ("dead-lettered", ARCHITECT)
+    chain.client.retry(RunLedger(chain.ledger, run_id))
+    chain.run()
+    assert chain.outcome_types() == ["blocked"]
+    assert PASSWORD not in everything_in(chain)
+
+
+@pytest.mark.parametrize(
+    "event",
+    [
+        f"FastAPI with the token {GITHUB_TOKEN}",
+        json.dumps({"spec": {"services": {"api": {"env": {"DB_PASSWORD": PASSWORD}}}}}),
+        json.dumps({"spec": f"services: {{api: {{env: {{DB_PASSWORD: {PASSWORD}}}}}}}"}),
+    ],
+)
+def test_the_first_step_redacts_what_the_client_did_not(event, chain):
+    chain.deliver(ARCHITECT, Message(event.encode(), id="1"))
+    chain.run()
+    assert chain.outcome_types() == ["blocked"]
+    assert PASSWORD not in everything_in(chain)
+    assert GITHUB_TOKEN not in everything_in(chain)
+
+
+def test_a_run_id_used_for_a_second_task_does_not_get_the_first_ones_platform(chain):
+    for number, task in enumerate([TASK, "FastAPI with Redis"]):
+        chain.deliver(ARCHITECT, Message(json.dumps({"task": task, "run_id": "mine"}).encode(), id=str(number)))
+        chain.run()
+    assert chain.outcome_types() == ["completed", "failed"]
+    assert "another task" in json.loads(chain.outcomes[1].data)["message"]
+    assert chain.status("mine").status == "completed"
+
+
+def edited(change):
+    def damage(message):
+        data = json.loads(message.data)
+        change(data)
+        return replace(message, data=json.dumps(data).encode())
+
+    return damage
+
+
+def gzipped(data):
+    return lambda message: Message(data, {**message.attributes, "content-encoding": "gzip"}, message.id)
+
+
+def referring_to(uri):
+    reference = {"sha256": "0" * 64, "size": 1}
+    return edited(lambda data: data["sections"].__setitem__(0, {"uri": uri.format(**data), **reference}))
+
+
+DAMAGE = {
+    "bad JSON": (lambda message: replace(message, data=b'{"version": 1, '), "Invalid JSON"),
+    "a later version": (edited(lambda data: data.update(version=2, novelty=True)), "later format"),
+    "a path that leaves": (edited(lambda data: data["sections"][0]["files"][0].update(path="../x")), "stays inside"),
+    "an absolute path": (edited(lambda data: data["sections"][0]["files"][0].update(path="/etc/x")), "stays inside"),
+    "a path into git": (edited(lambda data: data["sections"][0]["files"][0].update(path=".GIT/hooks/x")), ".git"),
+    "a path twice": (edited(lambda data: data["sections"][1]["files"][1].update(path="compose.yaml")), "two files"),
+    "a run id that is a path": (edited(lambda data: data.update(run_id="../../x")), "run_id"),
+    "a missing section": (edited(lambda data: data["sections"].pop(0)), "without a gap"),
+    "a body that swells": (gzipped(gzip.compress(bytes(codec.MAX_INFLATED_BYTES + 1))), "swells past"),
+    "a body that is not gzip": (gzipped(b"plain"), "not valid gzip"),
+    "a reference outside": (referring_to("file:///etc/passwd"), "outside"),
+    "a reference to another run": (referring_to(f"memory://ledger/runs/other/parts/{'0' * 64}"), "outside"),
+    "a reference to nothing": (referring_to(f"memory://ledger/runs/{{run_id}}/parts/{'0' * 64}"), "not in the ledger"),
+}
+
+
+@pytest.mark.parametrize(("damage", "cause"), DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_event_fails_its_run_by_name_and_retry_mends_it(damage, cause, chain):
+    run = chain.client.start(task_of(TASK))
+    bad = damage(chain.run(until="security"))
+    chain.deliver("security", bad)
+    status = chain.status(run.run_id)
+    assert (status.status, status.agent, status.cause) == ("failed", "security", "bad-event")
+    assert cause in status.message
+    assert json.loads(chain.outcomes[0].data)["body_sha256"] == sha256(bad.data)
+    assert chain.ledger.names("runs") == [run.run_id]
+
+    chain.client.retry(run)
+    chain.run()
+    assert chain.outcome_types() == ["failed", "completed"]
+
+
+@pytest.mark.parametrize("name", [ARCHITECT, "infrastructure", "devex"])
+def test_an_event_on_the_wrong_topic_is_recorded_apart_and_its_run_goes_on(name, chain):
+    run = chain.client.start(task_of(TASK))
+    message = chain.run(until="security")
+    chain.deliver(name, message)
+    assert "topic" in chain.status(chain.outcomes[0].attributes["ce-subject"]).message
+    chain.deliver("security", message)
+    chain.run()
+    assert chain.status(run.run_id).status == "completed"
+
+
+def test_a_damaged_copy_of_a_handled_event_does_not_touch_its_run(chain):
+    run = chain.client.start(task_of(TASK))
+    message = chain.run(until="security")
+    chain.deliver("security", message)
+    chain.deliver("security", replace(message, data=b"\xff"))
+    chain.run()
+    assert chain.status(run.run_id).status == "completed"
+    assert chain.outcomes[0].attributes["ce-subject"] != run.run_id
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"", "the task is empty"),
+        (b"\xff\xfe", "not UTF-8"),
+        (b'{"task": ', "not valid JSON"),
+        (b'{"task": "FastAPI", "run_id": "../x"}', "run_id"),
+        (b'{"tsak": "FastAPI"}', "tsak"),
+        (b'{"spec": {"services": {"api": {"port": 0}}}}', "services.api.port"),
+        (b'{"spec": {"services": {"api": {"owner": "\\ud800"}}}}', "services.api.owner"),
+        (b'{"\\ud800": 1}', "not valid"),
+        (b'{"spec": ' + b'{"a": ' * 900 + b"1" + b"}" * 901, "nested"),
+        (b'{"spec": ' + b"[" * 100_000, "not valid JSON"),
+    ],
+    ids=range(10),
+)
+def test_a_bad_task_event_gets_an_outcome_that_names_the_cause(body, cause, chain):
+    chain.deliver(ARCHITECT, Message(body, {"ce-subject": "../../x", "ce-attempt": "1"}, "9"))
+    (outcome,) = chain.outcomes
+    assert cause in json.loads(outcome.data)["message"]
+    assert chain.ledger.names("runs") == [f"msg-9-{sha256(body)[:8]}"]
+
+
+def test_ten_services_travel_whole_in_the_message(chain):
+    resources = {"db": {"type": "postgres"}, "cache": {"type": "redis"}}
+    services = {f"service-{n}": {"uses": list(resources)} for n in range(10)}
+    run = chain.client.start(task_of(spec={"services": services, "resources": resources}))
+    chain.run()
+    assert chain.outcome_types() == ["completed"]
+    assert "parts" not in chain.ledger.names(f"runs/{run.run_id}")
+    assert "content-encoding" not in chain.sent[1].attributes
+    assert chain.outcomes[0].attributes["content-encoding"] == "gzip"
+
+
+def test_a_task_and_sections_past_the_limit_travel_by_reference_and_are_checked(chain):
+    noise = random.Random(0).randbytes(400_000).hex()
+    spec = {"services": {"api": {"env": {"NOISE": noise}}}}
+    run = chain.client.start(task_of(spec=spec))
+    assert set(json.loads(chain.sent[0].data)["reference"]) == {"uri", "sha256", "size"}
+    chain.run()
+    assert contents(codec.decode_envelope(chain.outcomes[0], chain.ledger)) == contents(build(spec=spec))
+
+    key = f"runs/{run.run_id}/parts/{json.loads(codec.body_of(chain.sent[1]))['sections'][0]['sha256']}"
+    vars(chain.ledger)["_objects"][key] = chain.ledger.read(key).replace(b"fastapi", b"fastapo")
+    chain.deliver("infrastructure", chain.sent[1])
+    assert "does not match its hash" in json.loads(chain.outcomes[1].data)["message"]
