@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick lint tools schemas lock
+.PHONY: run test quick lint chaos tools schemas lock deploy destroy
 
 run: .venv/runtime.installed
 	$(BIN)/septet run "$(TASK)" -o out/
@@ -20,6 +20,12 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+chaos: .venv/dev.installed
+	$(BIN)/pytest --chaos-runs=200 --fail-on-skip --capture=no tests/pubsub/test_chaos.py
+
+deploy destroy:
+	scripts/cloud $@ "$(PROJECT)"
 
 tools: .venv/dev.installed
 	scripts/install-tools

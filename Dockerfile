@@ -1,0 +1,24 @@
+# One image for all seven agents. The argument names the agent: docker run IMAGE security
+ARG BASE_IMAGE=python:3.14.7-slim-trixie
+
+FROM ${BASE_IMAGE} AS build
+WORKDIR /src
+COPY requirements/runtime.txt .
+RUN python -m venv /opt/venv \
+    && /opt/venv/bin/pip install --no-cache-dir --require-hashes --requirement runtime.txt
+COPY pyproject.toml README.md ./
+COPY schemas schemas
+COPY services services
+RUN /opt/venv/bin/pip install --no-cache-dir --no-deps .
+
+FROM ${BASE_IMAGE}
+ENV PATH=/opt/venv/bin:$PATH \
+    PYTHONUNBUFFERED=1 \
+    PORT=8080
+# pip compiles what it installs, but the base image ships its standard library without bytecode.
+RUN python -c "import compileall, re, sysconfig; compileall.compile_dir(sysconfig.get_path('stdlib'), rx=re.compile('/tests?/'), quiet=2)"
+COPY --from=build /opt/venv /opt/venv
+USER 10001:10001
+EXPOSE 8080
+HEALTHCHECK CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen(f'http://127.0.0.1:{os.environ[\"PORT\"]}/health', timeout=4)"]
+ENTRYPOINT ["septet", "serve", "--host", "0.0.0.0"]

@@ -1,0 +1,138 @@
+resource "google_service_account" "agent" {
+  for_each = local.agents
+
+  account_id   = local.names[each.key]
+  display_name = "Septet: ${each.key}"
+
+  depends_on = [google_project_service.api]
+}
+
+resource "google_service_account" "delivery" {
+  account_id   = "septet-delivery"
+  display_name = "Septet: delivers events to the agents"
+
+  depends_on = [google_project_service.api]
+}
+
+locals {
+  agent_members = { for agent, account in google_service_account.agent : agent => account.member }
+  operators     = { for member in var.operators : member => member }
+  ledger_users  = merge(local.agent_members, local.operators)
+  pubsub_agent  = "serviceAccount:service-${local.project_number}@gcp-sa-pubsub.iam.gserviceaccount.com"
+
+  next_agent = {
+    for index, agent in slice(local.chain.agents, 0, length(local.agents) - 1) : agent => local.chain.agents[index + 1]
+  }
+  agent_project_roles = concat(
+    ["roles/serviceusage.serviceUsageConsumer", "roles/telemetry.tracesWriter"],
+    var.model_access == "vertex" ? ["roles/aiplatform.user"] : [],
+  )
+}
+
+# The agents
+
+resource "google_pubsub_topic_iam_member" "hands_on" {
+  for_each = local.next_agent
+
+  topic  = module.bus.topics[each.value]
+  role   = "roles/pubsub.publisher"
+  member = local.agent_members[each.key]
+}
+
+resource "google_pubsub_topic_iam_member" "reports" {
+  for_each = local.agents
+
+  topic  = module.bus.results_topic
+  role   = "roles/pubsub.publisher"
+  member = local.agent_members[each.key]
+}
+
+# Neither role can delete or overwrite.
+resource "google_storage_bucket_iam_member" "ledger" {
+  for_each = {
+    for pair in setproduct(keys(local.ledger_users), ["objectCreator", "objectViewer"]) : join(" ", pair) => pair
+  }
+
+  bucket = google_storage_bucket.ledger.name
+  role   = "roles/storage.${each.value[1]}"
+  member = local.ledger_users[each.value[0]]
+}
+
+resource "google_project_iam_member" "agent" {
+  for_each = { for pair in setproduct(local.chain.agents, local.agent_project_roles) : join(" ", pair) => pair }
+
+  project = var.project
+  role    = each.value[1]
+  member  = local.agent_members[each.value[0]]
+}
+
+resource "google_secret_manager_secret_iam_member" "model_key" {
+  for_each = var.model_access == "key" ? local.agents : []
+
+  secret_id = var.model_key.secret
+  role      = "roles/secretmanager.secretAccessor"
+  member    = local.agent_members[each.key]
+}
+
+# Delivery
+
+resource "google_cloud_run_v2_service_iam_member" "delivery" {
+  for_each = local.agents
+
+  name     = google_cloud_run_v2_service.agent[each.key].name
+  location = var.region
+  role     = "roles/run.invoker"
+  member   = google_service_account.delivery.member
+}
+
+# Pub/Sub signs each push as that account. Projects from before April 2021 do not allow this by default.
+resource "google_service_account_iam_member" "pubsub_signs" {
+  service_account_id = google_service_account.delivery.name
+  role               = "roles/iam.serviceAccountTokenCreator"
+  member             = local.pubsub_agent
+
+  # Pub/Sub's own account comes into being when the service is first used.
+  depends_on = [google_pubsub_topic_iam_member.reports]
+}
+
+resource "google_pubsub_topic_iam_member" "dead_letters" {
+  topic  = module.bus.dead_letter_topic
+  role   = "roles/pubsub.publisher"
+  member = local.pubsub_agent
+}
+
+resource "google_pubsub_subscription_iam_member" "dead_letters" {
+  for_each = local.agents
+
+  subscription = local.subscriptions[each.key]
+  role         = "roles/pubsub.subscriber"
+  member       = local.pubsub_agent
+}
+
+# People
+
+# On every agent's topic, since a retry enters the chain where the run stopped.
+resource "google_pubsub_topic_iam_member" "operator" {
+  for_each = { for pair in setproduct(local.agents, var.operators) : join(" ", pair) => pair }
+
+  topic  = module.bus.topics[each.value[0]]
+  role   = "roles/pubsub.publisher"
+  member = each.value[1]
+}
+
+resource "google_pubsub_subscription_iam_member" "operator" {
+  for_each = { for pair in setproduct(keys(module.bus.pull_subscriptions), var.operators) : join(" ", pair) => pair }
+
+  subscription = module.bus.pull_subscriptions[each.value[0]]
+  role         = "roles/pubsub.subscriber"
+  member       = each.value[1]
+}
+
+resource "google_cloud_run_v2_service_iam_member" "a2a_caller" {
+  for_each = { for pair in setproduct(local.agents, var.a2a_callers) : join(" ", pair) => pair }
+
+  name     = google_cloud_run_v2_service.agent[each.value[0]].name
+  location = var.region
+  role     = "roles/run.invoker"
+  member   = each.value[1]
+}

@@ -1,0 +1,185 @@
+# Run by tests/cloud/test_terraform.py, which puts a stand-in for gcloud on the PATH: local-exec is not mocked.
+
+mock_provider "google" {
+  mock_resource "google_project_service" {
+    defaults = { project = "test" }
+  }
+
+  mock_resource "google_service_account" {
+    defaults = {
+      name   = "projects/test/serviceAccounts/delivery@test.iam.gserviceaccount.com"
+      email  = "delivery@test.iam.gserviceaccount.com"
+      member = "serviceAccount:delivery@test.iam.gserviceaccount.com"
+    }
+  }
+}
+
+override_resource {
+  target = google_service_account.agent["platform-architect"]
+  values = { email = "platform-architect@test.iam.gserviceaccount.com", member = "serviceAccount:platform-architect@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["infrastructure"]
+  values = { email = "infrastructure@test.iam.gserviceaccount.com", member = "serviceAccount:infrastructure@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["security"]
+  values = { email = "security@test.iam.gserviceaccount.com", member = "serviceAccount:security@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["cicd"]
+  values = { email = "cicd@test.iam.gserviceaccount.com", member = "serviceAccount:cicd@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["observability"]
+  values = { email = "observability@test.iam.gserviceaccount.com", member = "serviceAccount:observability@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["devex"]
+  values = { email = "devex@test.iam.gserviceaccount.com", member = "serviceAccount:devex@test.iam.gserviceaccount.com" }
+}
+
+override_resource {
+  target = google_service_account.agent["web-portal"]
+  values = { email = "web-portal@test.iam.gserviceaccount.com", member = "serviceAccount:web-portal@test.iam.gserviceaccount.com" }
+}
+
+variables {
+  project        = "test"
+  project_number = "123"
+  image          = "example.com/septet:1"
+}
+
+run "eventarc" {
+  assert {
+    condition = length(google_eventarc_trigger.agent) == 7 && alltrue([
+      for agent, trigger in google_eventarc_trigger.agent :
+      trigger.transport[0].pubsub[0].topic == "projects/test/topics/septet-${agent}"
+      && trigger.destination[0].cloud_run_service[0].service == "septet-${agent}"
+      && google_cloud_run_v2_service.agent[agent].template[0].containers[0].args == tolist([agent])
+      && google_cloud_run_v2_service.agent[agent].template[0].service_account == "${agent}@test.iam.gserviceaccount.com"
+    ])
+    error_message = "Each topic must reach the service that runs its agent, under that agent's account."
+  }
+
+  assert {
+    condition = {
+      for grant in google_pubsub_topic_iam_member.hands_on : regex(":(.+)@", grant.member)[0] => basename(grant.topic)
+      } == {
+      platform-architect = "septet-infrastructure"
+      infrastructure     = "septet-security"
+      security           = "septet-cicd"
+      cicd               = "septet-observability"
+      observability      = "septet-devex"
+      devex              = "septet-web-portal"
+    }
+    error_message = "Each agent may publish to the next topic, and to no other agent's."
+  }
+
+  assert {
+    condition = length(distinct(values(google_pubsub_topic_iam_member.reports)[*].member)) == 7 && alltrue([
+      for grant in google_pubsub_topic_iam_member.reports : grant.topic == "projects/test/topics/septet-results"
+    ])
+    error_message = "Every agent may publish an outcome."
+  }
+
+  assert {
+    condition = toset(concat(
+      values(google_project_iam_member.agent)[*].role, values(google_storage_bucket_iam_member.ledger)[*].role,
+      )) == toset([
+      "roles/serviceusage.serviceUsageConsumer", "roles/telemetry.tracesWriter",
+      "roles/storage.objectCreator", "roles/storage.objectViewer",
+    ])
+    error_message = "No other role may let an agent publish, or delete from the ledger."
+  }
+
+  assert {
+    condition = length(google_cloud_run_v2_service_iam_member.a2a_caller) == 0 && alltrue([
+      for agent, service in google_cloud_run_v2_service.agent :
+      service.ingress == "INGRESS_TRAFFIC_INTERNAL_ONLY"
+      && service.template[0].scaling[0].min_instance_count == 0
+      && google_cloud_run_v2_service_iam_member.delivery[agent].member == google_service_account.delivery.member
+    ])
+    error_message = "The services must be private and scale to zero."
+  }
+
+  assert {
+    condition = length(google_pubsub_subscription_iam_member.dead_letters) == 7 && alltrue([
+      for grant in concat(values(google_pubsub_subscription_iam_member.dead_letters), [google_pubsub_topic_iam_member.dead_letters]) :
+      grant.member == "serviceAccount:service-123@gcp-sa-pubsub.iam.gserviceaccount.com"
+    ])
+    error_message = "Pub/Sub needs both grants to move a dead letter."
+  }
+
+  assert {
+    condition     = local.request_seconds < local.redelivery.ack_seconds && local.redelivery.ack_seconds <= 600
+    error_message = "A request must end before its message is sent again."
+  }
+
+  assert {
+    condition     = length(module.bus.push_subscriptions) == 0
+    error_message = "With Eventarc, a push subscription would deliver everything twice."
+  }
+}
+
+run "push_with_people_and_a_key" {
+  variables {
+    delivery     = "push"
+    operators    = ["group:operators@example.com"]
+    a2a_callers  = ["serviceAccount:caller@example.com"]
+    model_access = "key"
+  }
+
+  assert {
+    condition     = length(module.bus.push_subscriptions) == 7 && length(terraform_data.subscription_settings) == 0
+    error_message = "Push needs neither Eventarc nor gcloud."
+  }
+
+  assert {
+    condition     = strcontains(google_monitoring_alert_policy.this["backlog"].conditions[0].condition_threshold[0].filter, "\"septet-devex\"")
+    error_message = "The backlog alert must watch the subscriptions in use."
+  }
+
+  assert {
+    condition     = length(google_pubsub_topic_iam_member.operator) == 7 && length(google_pubsub_subscription_iam_member.operator) == 2
+    error_message = "An operator must be able to retry at any agent, and to read dead letters and results."
+  }
+
+  assert {
+    condition = length(google_secret_manager_secret_iam_member.model_key) == 7 && anytrue([
+      for variable in google_cloud_run_v2_service.agent["cicd"].template[0].containers[0].env :
+      variable.name == "GOOGLE_API_KEY" && length(variable.value_source) == 1
+    ])
+    error_message = "The key must come from Secret Manager."
+  }
+}
+
+run "vertex" {
+  command = plan
+
+  variables {
+    delivery     = "push"
+    model_access = "vertex"
+  }
+
+  assert {
+    condition     = contains(keys(google_project_iam_member.agent), "devex roles/aiplatform.user") && contains(keys(google_project_service.api), "aiplatform")
+    error_message = "Vertex AI needs its API and a role."
+  }
+}
+
+run "never_public" {
+  command = plan
+
+  variables {
+    a2a_callers = ["allUsers"]
+    operators   = ["allAuthenticatedUsers"]
+  }
+
+  expect_failures = [var.a2a_callers, var.operators]
+}

@@ -1,0 +1,99 @@
+variable "project" {
+  description = "The project to deploy to. It needs billing."
+  type        = string
+}
+
+variable "project_number" {
+  description = "That project's number. Looked up when null."
+  type        = string
+  default     = null
+}
+
+variable "region" {
+  description = "The region of the services, the ledger and the image repository."
+  type        = string
+  default     = "europe-west1"
+}
+
+variable "image" {
+  description = "The image built from Septet's Dockerfile. All seven services run it."
+  type        = string
+}
+
+variable "delivery" {
+  description = "How a topic reaches its agent: eventarc, which runs gcloud during apply, or push."
+  type        = string
+  default     = "eventarc"
+
+  validation {
+    condition     = contains(["eventarc", "push"], var.delivery)
+    error_message = "delivery must be \"eventarc\" or \"push\"."
+  }
+}
+
+variable "operators" {
+  description = "Who may publish, read and retry runs, like [\"group:platform@example.com\"]. Project owners already may."
+  type        = set(string)
+  default     = []
+
+  validation {
+    condition     = length(setintersection(var.operators, ["allUsers", "allAuthenticatedUsers"])) == 0
+    error_message = "The chain may not be public."
+  }
+}
+
+variable "a2a_callers" {
+  description = "Who may call the agents over A2A. Naming anyone lets requests with their token in from outside the project."
+  type        = set(string)
+  default     = []
+
+  validation {
+    condition     = length(setintersection(var.a2a_callers, ["allUsers", "allAuthenticatedUsers"])) == 0
+    error_message = "The agents may not be public."
+  }
+}
+
+variable "notification_channels" {
+  description = "The Cloud Monitoring channels that the alerts go to. With none, they show only in the console."
+  type        = list(string)
+  default     = []
+}
+
+variable "ledger_days" {
+  description = "How long a run's records, and so its platform, are kept."
+  type        = number
+  default     = 30
+
+  validation {
+    # A message may come again for as long as Pub/Sub keeps it, and must find its record.
+    condition     = var.ledger_days >= 8
+    error_message = "ledger_days must be 8 or more."
+  }
+}
+
+variable "max_instances" {
+  description = "The most instances of each agent."
+  type        = number
+  default     = 10
+}
+
+variable "model_access" {
+  description = "What the agents may reach a language model with: none, vertex, or key (from Secret Manager)."
+  type        = string
+  default     = "none"
+
+  validation {
+    condition     = contains(["none", "vertex", "key"], var.model_access)
+    error_message = "model_access must be \"none\", \"vertex\" or \"key\"."
+  }
+}
+
+variable "model_key" {
+  description = "With model_access = \"key\": the Secret Manager secret that holds it, which you create, and the variable it goes in."
+  type = object({
+    secret   = optional(string, "septet-model-key")
+    version  = optional(string, "latest")
+    variable = optional(string, "GOOGLE_API_KEY")
+  })
+  default = {}
+}

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from septet.emulator import free_port
+from septet_core.catalog import load_catalog
+from tests.support import tools
+from tests.support.processes import await_ok, http
+
+
+def test_the_dockerfile_passes_hadolint_and_follows_the_catalog():
+    assert tools.run("hadolint", tools.ROOT / "Dockerfile").stdout == ""
+    assert f"BASE_IMAGE={load_catalog().runtimes['python'].image}\n" in (tools.ROOT / "Dockerfile").read_text()
+
+
+@pytest.mark.slow
+def test_the_image_builds_and_serves_an_agent_without_root(buildah):
+    port = free_port()
+    config = buildah.build(tools.ROOT, "septet")
+    with buildah.running("septet", [*config["Entrypoint"], "devex", "--host=127.0.0.1"], {"PORT": port}) as run_inside:
+        await_ok(f"http://127.0.0.1:{port}/health")
+        assert json.loads(http(f"http://127.0.0.1:{port}/health")[1]) == {"status": "ok", "agent": "devex"}
+        run_inside(*config["Healthcheck"]["Test"][1:])
+        assert run_inside("id", "-u") == "10001"
+        assert run_inside("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
+        # The wheel holds every template and data file, not only the code.
+        assert json.loads(run_inside("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1
