@@ -77,13 +77,19 @@ def test_each_card_names_its_own_address_both_protocols_and_its_skills(path, url
     assert behind_tls["url"].startswith("https://")
 
 
-def test_protocol_0_3_is_served_on_the_same_url(urls, envelope):
+@pytest.mark.parametrize("path", ["/a2a", "/a2a/"])
+def test_protocol_0_3_is_served_on_the_same_url(path, urls, envelope):
     message = {"kind": "message", "messageId": "1", "role": "user", "parts": [{"kind": "text", "text": TASK}]}
     request = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}}
-    task = json.loads(http(f"{urls[ARCHITECT]}/a2a", request)[1])["result"]
+    task = json.loads(http(urls[ARCHITECT] + path, request)[1])["result"]
     texts = {artifact["name"]: artifact["parts"][0]["text"] for artifact in task["artifacts"]}
     assert task["status"]["state"] == "completed"
     assert texts["platform-config.yaml"] == contents(envelope)["platform-config.yaml"]
+
+
+def test_a_request_that_is_not_sent_as_json_is_refused(urls):
+    answer = http(f"{urls[ARCHITECT]}/a2a", {"jsonrpc": "2.0"}, {"content-type": "text/plain"})[1]
+    assert json.loads(answer)["error"]["code"] == -32005
 
 
 def test_a_spec_may_be_yaml_or_data(urls):

@@ -1,8 +1,10 @@
 """Where A2A is served."""
 
+from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.server.routes import create_agent_card_routes, create_jsonrpc_routes
+from a2a.utils.errors import ContentTypeNotSupportedError
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from septet_core.a2a.card import agent_card
@@ -22,5 +24,16 @@ def a2a_routes(skills: Skills) -> list[Route]:
         response: Response = await route.endpoint(request)
         return response
 
-    rpc = create_jsonrpc_routes(Handler(skills), RPC_PATH, enable_v0_3_compat=True)
-    return [*(Route(path, card) for path in CARD_PATHS), *rpc]
+    (dispatcher,) = create_jsonrpc_routes(Handler(skills), RPC_PATH, enable_v0_3_compat=True)
+
+    async def rpc(request: Request) -> Response:
+        # A web page may post any other type to a port on loopback without asking first.
+        if not request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json"):
+            refusal = ContentTypeNotSupportedError("send the request as application/json")
+            return JSONResponse(build_error_response(None, refusal))
+        response: Response = await dispatcher.endpoint(request)
+        return response
+
+    # Some clients add a slash, and do not follow a redirect of a POST.
+    calls = [Route(path, rpc, methods=["POST"]) for path in (RPC_PATH, f"{RPC_PATH}/")]
+    return [*(Route(path, card) for path in CARD_PATHS), *calls]
