@@ -59,6 +59,8 @@ BROKEN = [
     ("services: &a\n  b: *a", "spec.yaml:1", "nested"),
     ("services: !!python/object:os.system {}\nx: !x y", "spec.yaml:2", "tag"),
     ("[" * 5000, "spec.yaml", "nested"),
+    ("name:\u00a0shop\nservices: {a: {}}", "spec.yaml:2", "line 1 has a no-break space"),
+    ("```yaml\nservices: {a: {}}\n```", "spec.yaml:1", "Markdown fence"),
     ("just words", "spec.yaml:1", "a spec is a mapping"),
     ("# nothing", "spec.yaml", "empty"),
 ]

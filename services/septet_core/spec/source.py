@@ -1,6 +1,7 @@
 """A spec's text as plain data, with the line of every field."""
 
 import codecs
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ def parse_text(text: str, name: str) -> SpecSource:
     try:
         root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        raise InputError(_syntax_message(error, name)) from None
+        raise InputError(_syntax_message(error, name) + _pasting_hint(text)) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{name}:{line}: holds a control character; save the file as UTF-8 text") from None
@@ -85,6 +86,14 @@ def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:
     elif error.context and error.context_mark and mark and error.context_mark.line != mark.line:
         problem += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     return f"{name}:{mark.line + 1 if mark else 1}: not valid YAML: {problem}"
+
+
+def _pasting_hint(text: str) -> str:
+    """Two marks of text that was copied from a page, which YAML's errors point past."""
+    if found := re.search(r"^ *\u00a0|:\u00a0|^```", text, re.MULTILINE):
+        what = "a Markdown fence; remove it" if "`" in found[0] else "a no-break space; type a plain one"
+        return f" (line {text.count(chr(10), 0, found.start()) + 1} has {what})"
+    return ""
 
 
 @dataclass
