@@ -40,7 +40,10 @@ def open_ledger(location: str) -> Ledger:
         from septet_core.ledger.cloud_storage import CloudStorageLedger
 
         return CloudStorageLedger(location)
-    return DirectoryLedger(Path(location.removeprefix("file://")).expanduser())
+    folder = Path(location.removeprefix("file://")).expanduser()
+    if "://" in location.removeprefix("file://") or folder.is_file():
+        raise InputError(f"the ledger must be a folder or gs://bucket, and {location} is neither")
+    return DirectoryLedger(folder)
 
 
 @dataclass(frozen=True)

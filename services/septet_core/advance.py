@@ -29,7 +29,7 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
     if blocked_by := blocking_findings(envelope, today):
         return Advanced(envelope, blocked_by)
 
-    decisions = Decisions()
+    decisions = Decisions(envelope.decisions)
     settings = agent.decide(envelope, decisions)
     rendered = agent.render(envelope, settings, decisions)
     findings = list(rendered.findings)

@@ -1,6 +1,6 @@
 """An agent: decide settles its settings, and render turns them into facts and files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +17,10 @@ ValueT = TypeVar("ValueT")
 class Decisions(list[Decision]):
     """Where decide records each thing that it settles, with the reason."""
 
+    def __init__(self, earlier: Iterable[Decision] = ()) -> None:
+        super().__init__()
+        self._explained = {decision.field for decision in earlier}
+
     def add(self, field: str, value: JsonValue, source: Source, reason: str) -> None:
         self.append(Decision(field=field, value=value, source=source, reason=reason))
 
@@ -25,7 +29,7 @@ class Decisions(list[Decision]):
         value: Any = default if asked is None else asked
         if asked is None:
             self.add(field, value, "default", why_default)
-        else:
+        elif field not in self._explained:
             self.add(field, value, "spec", "The spec says so.")
         return default if asked is None else asked
 

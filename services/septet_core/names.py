@@ -30,6 +30,11 @@ def variable(name: str, suffix: str) -> str:
     return f"{identifier(name).upper()}_{suffix}"
 
 
+def image_name(reference: str) -> str:
+    """`valkey` of `docker.io/valkey/valkey:9`."""
+    return re.split("[:@]", reference.rsplit("/", 1)[-1])[0]
+
+
 def default_path(service: str) -> str:
     return f"services/{service}"
 

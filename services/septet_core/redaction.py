@@ -19,7 +19,8 @@ _FORMATS = {
     "an API key": r"\bsk-(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]{20,}|\bSG\.[\w-]{16,}\.[\w-]{16,}",
     "a registry token": r"\b(?:npm_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}|hf_[A-Za-z0-9]{30,}|dckr_pat_[\w-]{20,})",
     "a JSON web token": r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}",
-    "a bearer token": r"\b(?:Bearer|Basic) (?=[\w.~+/=-]{0,200}[\d=])(?P<s>[\w.~+/=-]{16,})",
+    "a bearer token": r"\b(?:Bearer|Basic) (?![a-z]{8})(?=[\w.~+/=-]{0,200}[\d=])(?P<s>[\w.~+/=-]{16,})",
+    "a key in a URL": r"://(?=[A-Za-z]{0,200}\d)(?P<s>[A-Za-z0-9]{24,200})@",
     # Up to the last @, since people do not escape the ones in a password.
     "a password in a URL": r"://[^\s:/@]{0,200}:(?!\d+[/?#,;\"'])(?P<s>(?:(?!://)\S){1,200})@",
 }
@@ -27,26 +28,29 @@ _PATTERNS = {kind: re.compile(pattern) for kind, pattern in _FORMATS.items()}
 
 _SECRET_WORDS = r"password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private)[ _-]?key"
 _VALUE = r"""(?P<s>"[^"\n]+"|'[^'\n]+'|[^\s"']\S*)"""
-# `password=x` and `password: x` name a secret outright. In a sentence, the value must also look like one.
-_ASSIGNED = re.compile(rf"(?:{_SECRET_WORDS}|pwd|contraseña)[\"']?(?P<sign>=|[ \t]*[=:][ \t]*){_VALUE}", re.I)
+# After a colon only a variable's name counts, since sentences have colons too.
+_ASSIGNED = re.compile(
+    rf"(?<![\w.-])(?P<name>[\w.-]{{1,80}}(?=[\"']? ?=)|[A-Z][A-Z0-9_]{{2,80}})[\"']? ?[=:][ \t]*(?={_VALUE})"
+)
 _SPOKEN = re.compile(
-    rf"(?:(?P<word>password|passphrase|contraseña)|{_SECRET_WORDS}|clave)"
-    rf"(?: (?:for|of|de) (?:the |la |el )?[\w-]+)?(?P<verb> (?:is|es|to|of|be))? (?={_VALUE})",
+    rf"(?:(?P<word>password|passphrase|contraseña)|{_SECRET_WORDS}|_pass|_key|pwd|clave)[\"']?"
+    rf"(?:(?P<verb>[ \t]*[:=]\s*|(?: (?:for|of|de)(?: [\w-]+){{1,4}}?)? (?:is|es|to|be) )| (?:of )?)(?={_VALUE})",
     re.I,
 )
+_CLAUSE_END = re.compile(r"(?<=[.,;:!?)])|[ \t]*(?:\n|\Z)| (?:and|y) ")
 _ORDINARY_WORD = re.compile(
-    r"(?:an?|the|in|on|not?|none|never|always|also|only|required|optional|needed|stored|kept|set|read|managed"
-    r"|rotated|generated|hashed|encrypted|provided|injected|passed|reset|secure|strong|random|empty|missing"
-    r"|unknown|changed|from|via|vault|en|la|el|una?)[.,;:!?)]*",
+    r"(?:an?|the|in|on|not?|none|never|always|also|only|optional|kept|set|read"
+    r"|reset|secure|strong|random|empty|missing"
+    r"|unknown|[a-z]+ed|from|via|vault|en|la|el|una?)[.,;:!?)]*",
     re.I,
 )
 
 _SECRET_NAME = re.compile(
-    r"(?:password|passwd|passphrase|secret|token|apikey|(?:^|_)(?:pass|pwd|pw|credentials?|salt)"
+    r"(?:password|passwd|passphrase|secret|token|apikey|(?:^|_)(?:(?:pg|db)?pass|pwd|pw|credentials?|salt)"
     r"|(?:api|access|secret|private|signing|encryption|master|license|auth|account)_key(?:_base)?)(?:_?\d+)?$"
 )
 _HARMLESS = re.compile(
-    r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[\w -]+>"  # a reference or placeholder
+    r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[^<>]+>"  # a reference or placeholder
     r"|(?i:true|false|yes|no|on|off|none|null|read|write|inherit)|\d{0,3}"
     r"|(?:/[\w.-]+){2,}|\.\.?(?:/[\w.-]+)+"  # where the secret is kept
 )
@@ -67,12 +71,16 @@ def _is_literal(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    return len(value) >= 16 and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9+/=_-]+", value))
+    """A long run of letters and digits, where a name or a path has short words."""
+    runs = re.findall(r"[A-Za-z0-9]{8,}", value)
+    return any(re.search(r"\d[A-Za-z]", run) or re.fullmatch(r"[A-Za-z]+\d{2,}", run) for run in runs)
 
 
 def _looks_chosen(value: str) -> bool:
     """Quoted, or with a digit or symbol that no word has."""
     word = value.rstrip(".,;:!?)")
+    if re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+", word):  # The name of a variable.
+        return False
     return value[0] in "\"'" or (len(word) >= 6 and bool(re.search(r"[\d!@#$%^&*+=]", word)))
 
 
@@ -80,8 +88,10 @@ def is_secret_value(name: str, value: str) -> bool:
     """Whether a setting's name says that its value is a secret, and the value is written out."""
     folded = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).lower()
     if _SECRET_NAME.search(folded):
-        return _is_literal(value)
-    return bool(re.search(r"(?:^|_)(?:key|secret|password|token)(?:_|$)", folded)) and _looks_random(value)
+        return _is_literal(value) and not (folded.endswith("token") and re.fullmatch(r"\d{1,7}", value))
+    may_be_secret = re.search(r"(?:^|_)(?:key|secret|password|token|auth)(?:_|$)", folded)
+    is_about_one = re.search(r"_(?:id|name|prefix|file|path|url|uri|arn|header|type)$|public", folded)
+    return bool(may_be_secret and not is_about_one and _is_literal(value) and _looks_random(value))
 
 
 def find_formats(text: str) -> Iterator[Secret]:
@@ -95,14 +105,19 @@ def find_formats(text: str) -> Iterator[Secret]:
 
 def _find_in_prose(text: str) -> Iterator[Secret]:
     for match in _ASSIGNED.finditer(text):
-        value = match["s"]
-        if _is_literal(value) and (match["sign"] == "=" or not _ORDINARY_WORD.fullmatch(value)):
+        if is_secret_value(match["name"], match["s"]):
             yield Secret(*match.span("s"), "a password")
     for match in _SPOKEN.finditer(text):
         value = match["s"]
-        stated = match["word"] and match["verb"] in (" is", " es") and not _ORDINARY_WORD.fullmatch(value)
-        if _is_literal(value) and (stated or _looks_chosen(value)):
+        # A plain word is a password only where the clause ends on it: not "the password is checked by LDAP".
+        is_stated = match["word"] and (match["verb"] or "").strip().endswith((":", "=", "is", "es"))
+        is_last = _CLAUSE_END.match(text, match.end("s")) and not _ORDINARY_WORD.fullmatch(value)
+        if _is_literal(value) and (_looks_chosen(value) or (is_stated and is_last and "_" not in value)):
             yield Secret(*match.span("s"), "a password")
+
+
+def mask_odd_words(text: str) -> str:
+    return re.sub(r"\S+", lambda word: "…" if _looks_random(word[0]) else word[0], text)
 
 
 def redact(text: str) -> str:

@@ -35,7 +35,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         cicd=envelope.facts(CicdFacts),
         observability=envelope.facts(ObservabilityFacts),
     )
-    ignored = ["/.env", "/.cache/"]
+    ignored = [".env", "/.cache/"]
     ignored += [pattern for s in platform.services.values() for pattern in catalog.runtimes[s.runtime].ignore]
     files = [
         File(path="README.md", content=readme),

@@ -46,6 +46,8 @@ class Planner:
     def plan(self) -> ArchitectFacts:
         defaults = self.catalog.defaults
         name = self._settle("name", self.spec.name, DEFAULT_NAME, "No name was given.")
+        if not self.to_lock:  # Always locked, so that the client can warn when it changes.
+            self.to_lock.append(self.decisions[-1])
         asked = self.spec.targets and list(dict.fromkeys([defaults.target, *self.spec.targets]))
         targets: list[str] = self._settle("targets", asked, [defaults.target], "Every platform runs on a laptop.")  # type: ignore[type-var]
         ci = self._settle("ci", self.spec.ci, defaults.ci, "It needs no server of your own.")
@@ -63,8 +65,9 @@ class Planner:
             )
             for tool, title, port, compose_file in _TOOLS
         }
-        if self.wishes.unread:
-            self._record("task.unread", list(self.wishes.unread), "rule", "These words changed nothing.")
+        about_the_words = [decision for field, decision in self.origins.items() if field.startswith("task.")]
+        self.decisions += about_the_words
+        self.to_lock += about_the_words
         filled = {
             "name": name,
             "targets": targets,
@@ -82,7 +85,7 @@ class Planner:
             services=services,
             resources=resources,
             tools=tools,
-            unsupported=[*self.unsupported, *self.wishes.unsupported],
+            unsupported=[*self.unsupported, *self.wishes.unsupported, *self.wishes.overruled],
             unread=self.wishes.unread,
             renamed=self.wishes.renamed,
             lock=Lock(decisions=self.to_lock, unsupported=self.wishes.unsupported),
@@ -132,6 +135,10 @@ class Planner:
         else:
             self._settle(f"{at}.public", spec.public, False, "A service is private unless the spec says otherwise.")
 
+        availability = f"{at}.slo.availability"
+        if spec.slo and spec.slo.availability and (availability in self.origins or availability in self.locked):
+            self._record(availability, spec.slo.availability, "spec", "The spec says so.")
+
         env, secrets = dict(spec.env or {}), list(dict.fromkeys(spec.secrets or []))
         for variable in [variable for variable, value in env.items() if MARK in value]:
             del env[variable]
@@ -163,8 +170,9 @@ class Planner:
         if at in self.origins or at in self.locked:
             self._record(at, name, "spec", "The spec says so.")
         self._record(f"{at}.type", spec.type, "spec", "The spec says so.", lock=True)
-        version = spec.version or self._locked_version(at, spec.type) or entry.default_version
-        if spec.version:
+        asked = spec.version or (entry.version_of(spec.image) if spec.image else None)
+        version = asked or self._locked_version(at, spec.type) or entry.default_version
+        if asked:
             self._record(f"{at}.version", version, "spec", "The spec says so.", lock=True)
         else:
             reason = "The newest major version. It is kept from now on, since data does not move by itself."

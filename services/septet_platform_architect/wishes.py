@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from septet_core.catalog import Technology, load_catalog
+from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
 from septet_core.intake import EXAMPLE_TASK
 from septet_core.names import valid_name
@@ -12,8 +12,8 @@ from septet_core.redaction import MARK
 from septet_core.spec import read_spec
 from septet_core.spec.normalise import normalise
 from septet_core.spec.source import SpecSource
-from septet_platform_architect.request.reader import Reading, read_request
-from septet_platform_architect.request.words import read_terms
+from septet_platform_architect.request.reader import read_request
+from septet_platform_architect.request.reading import Reading
 from septet_schemas.envelope import Task
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Decision, Unsupported
@@ -26,6 +26,7 @@ class Wishes:
     lock: Lock
     quotes: list[Decision] = field(default_factory=list)  # The words that the spec's values rest on.
     unsupported: list[Unsupported] = field(default_factory=list)  # Asked for in words that no spec can hold.
+    overruled: list[Unsupported] = field(default_factory=list)  # Asked for in words, where the spec differs.
     unread: list[str] = field(default_factory=list)
 
     @cached_property
@@ -57,53 +58,47 @@ def gather(task: Task) -> Wishes:
     lock = task.lock or Lock()
     given = task.spec or Spec()
     if task.text is None:
-        return Wishes(given, lock, unsupported=lock.unsupported)
+        return Wishes(given, lock, _about_the_words(lock.decisions), lock.unsupported)
 
     text = task.text.replace(MARK, " ")
     reading = read_request(text)
     if given.services:
         # The spec wins, so what the words add to it is not built. That must not pass in silence.
-        spec = normalise(given)
-        unsupported = [
-            *reading.unsupported,
-            *_disagreements(text, spec),
-            *_other_stated_values(reading, spec),
-        ]
-        return Wishes(given, lock, unsupported=unsupported, unread=reading.unread)
+        overruled = _disagreements(reading, normalise(given))
+        return Wishes(given, lock, _about_the_words(reading.decisions), reading.unsupported, overruled, reading.unread)
     if not reading.is_request:
         raise InputError(f'this does not read as a request for a platform; try "{EXAMPLE_TASK}"')
-    data = {**reading.spec, **given.to_data(), "services": reading.spec["services"]}
-    data["resources"] = {**reading.spec["resources"], **given.to_data().get("resources", {})}
+    data = {**reading.spec, **given.to_data(), "services": reading.services}
+    data["resources"] = {**reading.resources, **given.to_data().get("resources", {})}
     spec = read_spec(SpecSource("the task", data))
-    return Wishes(spec, lock, reading.decisions, reading.unsupported, reading.unread)
+    return Wishes(spec, lock, reading.decisions, reading.unsupported, unread=reading.unread)
 
 
-def _disagreements(text: str, spec: Spec) -> list[Unsupported]:
+def _about_the_words(decisions: list[Decision]) -> list[Decision]:
+    return [decision for decision in decisions if decision.field.startswith("task.")]
+
+
+def _disagreements(reading: Reading, spec: Spec) -> list[Unsupported]:
     catalog = load_catalog()
+    services, resources = spec.services or {}, spec.resources or {}
     chosen = {spec.ci or catalog.defaults.ci, catalog.defaults.target, *(spec.targets or [])}
-    chosen |= {resource.type for resource in (spec.resources or {}).values()}
-    for service in (spec.services or {}).values():
+    chosen |= {resource.type for resource in resources.values()}
+    for service in services.values():
         framework = service.framework or ("" if service.runtime else catalog.defaults.framework)
         chosen |= {framework, service.runtime or catalog.get("frameworks", framework).runtime or ""}
-    said: dict[Technology, bool] = {t.technology: t.denied for t in read_terms(text) if t.technology}
+    wanted = [
+        technology for _, technology in reading.wanted("runtimes", "frameworks", "targets", "ci_systems", "resources")
+    ]
+    differences = {technology.name: technology.title for technology in wanted if technology.name not in chosen}
+    differences |= {technology.name: technology.title for technology in reading.denied if technology.name in chosen}
+
+    held = {spec.name, *services, *(resource.version for resource in resources.values())}
+    held |= {str(service.slo.availability) for service in services.values() if service.slo}
+    for decision in reading.decisions:
+        is_stated = re.fullmatch(r"name|services\.[^.]+|.+\.(version|availability)", decision.field)
+        if decision.source == "task" and is_stated and str(decision.value) not in held:
+            differences[str(decision.value)] = decision.field
     reason = "The task and the spec disagree about {}, and the spec wins."
     return [
-        Unsupported(name=technology.name, path="task", reason=reason.format(technology.title))
-        for technology, denied in said.items()
-        if technology.group != "tools" and (technology.name in chosen) == denied
+        Unsupported(name=name, path="task", reason=reason.format(what)) for name, what in sorted(differences.items())
     ]
-
-
-def _other_stated_values(reading: Reading, spec: Spec) -> list[Unsupported]:
-    """Names and figures in the task that the spec does not have."""
-    services = spec.services or {}
-    held = {spec.name, *services, *(resource.version for resource in (spec.resources or {}).values())}
-    held |= {str(service.slo.availability) for service in services.values() if service.slo}
-    stated = [
-        str(decision.value)
-        for decision in reading.decisions
-        if decision.source == "task" and re.fullmatch(r"name|services\.[^.]+|.+\.version", decision.field)
-    ]
-    stated += [str(s["slo"]["availability"]) for s in reading.spec["services"].values() if "slo" in s]
-    reason = "The task asks for this and the spec does not, and the spec wins."
-    return [Unsupported(name=value, path="task", reason=reason) for value in dict.fromkeys(stated) if value not in held]

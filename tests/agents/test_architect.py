@@ -8,7 +8,10 @@ from septet_schemas.lock import Lock
 from tests.support.platforms import SHOP, TASK, build, contents
 
 
-@pytest.mark.parametrize("text", [TASK, "FastAPI services named userApi and mail on GKE with Postgres 16 and Sentry"])
+@pytest.mark.parametrize(
+    "text",
+    [TASK, "FastAPI services named userApi and mail on GKE with Postgres 16, Sentry, no Redis, audits, 99.5% uptime"],
+)
 def test_the_written_spec_and_the_lock_give_the_same_platform_again(text):
     first = build(text)
     again = build(spec=contents(first)["platform-config.yaml"], lock=first.architecture.lock)
@@ -89,4 +92,5 @@ def test_the_lock_holds_a_major_version_until_the_spec_or_the_type_changes():
     _, lock = version({"type": "postgres", "version": "16"}, Lock())
     assert version({"type": "postgres"}, lock)[0] == "16"
     assert version({"type": "postgres", "version": "17"}, lock)[0] == "17"
+    assert version({"type": "postgres", "image": "mirror:5000/postgres:15.4"}, lock)[0] == "15"
     assert version({"type": "redis"}, lock)[0] == "9"

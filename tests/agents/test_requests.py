@@ -32,6 +32,13 @@ def plan(text, spec=None):
         ('FastAPI services named "user-api" and mailer, with Redis', {"user-api": ["cache"], "mailer": ["cache"]}),
         ("An orders API and a billing service with Postgres", {"orders": ["db"], "billing": ["db"]}),
         ("Services: cart (FastAPI + Redis), pay (Postgres) and mail", {"cart": ["cache"], "pay": ["db"], "mail": []}),
+        ("An orders API with Postgres and a billing API without Postgres", {"orders": ["db"], "billing": []}),
+        ("An orders API with no database and a billing API with Postgres", {"orders": [], "billing": ["db"]}),
+        ("FastAPI without Postgres, Redis or Kafka", {"api": []}),
+        ("FastAPI, no Postgres, Redis only", {"api": ["cache"]}),
+        ("We have no platform and want FastAPI and Postgres", {"api": ["db"]}),
+        ("FastAPI with Redis on our 3 node Docker host, no workers", {"api": ["cache"]}),
+        ("A data API and an alerts service with a cache", {"data": ["cache"], "alerts": ["cache"]}),
         ("A FastAPI app that must go live soon, so we can react quickly. Postgres.", {"api": ["db"]}),
     ],
 )
@@ -51,6 +58,10 @@ def test_services_and_what_they_use(text, uses):
         ("FastAPI, CI on Jenkins, metrics to Datadog", {"jenkins", "datadog"}),
         ("FastAPI; we are moving from Jenkins to GitHub Actions", set()),
         ("An orders API and a mailer worker in Python", {"worker"}),
+        ("A FastAPI API and a worker with Redis", {"worker"}),
+        ("FastAPI API with a background job", {"job"}),
+        ("FastAPI with Postgres 14 and Redis 7", {"postgres 14", "redis 7"}),
+        ("Three services: cart and pay", {"3 services"}),
         ("FastAPI on Python 3.9", {"python 3.9"}),
         ("FastAPI without monitoring", {"no monitoring"}),
     ],
@@ -59,7 +70,15 @@ def test_what_cannot_be_built_is_listed(text, unsupported):
     assert {item.name for item in plan(text).unsupported} == unsupported
 
 
-@pytest.mark.parametrize("text", ["Build IDP for Go apps", "A platform for Python Django apps", "Spring Boot on GKE"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Build IDP for Go apps",
+        "A platform for Python Django apps",
+        "Spring Boot on GKE",
+        "A platform for our old Django apps",
+    ],
+)
 def test_another_stack_is_not_answered_with_fastapi(text):
     with pytest.raises(InputError, match="is not supported"):
         plan(text)
@@ -76,8 +95,32 @@ def test_words_that_changed_nothing_are_reported():
     assert plan("FastAPI with canary releases, Redis and HIPAA audits").unread == ["canary releases", "HIPAA audits"]
 
 
+def test_a_stack_that_is_ruled_out_is_not_the_default():
+    with pytest.raises(InputError, match="rules out FastAPI"):
+        plan("A platform for our services, with no Python")
+
+
+def test_what_was_read_as_refused_is_shown():
+    decisions = {decision.field: decision.value for decision in plan("FastAPI, no Redis or Kafka").lock.decisions}
+    assert decisions["task.not_wanted"] == ["Redis", "Kafka"]
+
+
+def test_an_unread_word_that_could_be_a_secret_is_not_repeated():
+    assert plan("FastAPI, login x9Kq27bbTz").unread == ["login …"]
+
+
+def test_a_kind_of_datastore_is_built_unless_one_of_that_kind_is_named():
+    assert list(plan("FastAPI with a database and Kafka").resources) == ["db"]
+    assert list(plan("FastAPI with a MySQL database and a cache").resources) == ["cache"]
+
+
+def test_each_service_gets_its_own_figure():
+    services = plan("An orders API at 99.9% availability and a billing API at 99.99% availability").services
+    assert [service.slo.availability for service in services.values()] == [99.9, 99.99]
+
+
 def test_names_and_figures_are_read():
-    platform = plan("An IDP called Shop for FastAPI with Postgres 16 and 99.95% availability")
+    platform = plan("An IDP called Shop for FastAPI with Postgres 16.4 and 99.95% availability")
     assert (platform.name, platform.resources["db"].version) == ("shop", "16")
     assert platform.services["api"].slo.availability == 99.95
     assert platform.unread == []

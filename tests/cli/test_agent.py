@@ -76,7 +76,7 @@ def test_an_edit_to_the_spec_outdates_the_stored_sections(folder):
 
 
 def test_the_gate_cannot_be_stepped_around(folder):
-    septet("agent", "infrastructure", "--context", "{services: {a: {}}, resources: {b: {type: redis, image: redis}}}")
+    septet("agent", "infrastructure", "--context", "{services: {a: {}}, resources: {b: {type: redis, image: valkey}}}")
     assert "floating-tag" in septet("agent", "security", code=1).err
     assert "run security first" in septet("agent", "cicd", code=2).err
 

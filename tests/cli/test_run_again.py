@@ -61,7 +61,7 @@ def test_a_change_to_the_spec_is_applied_and_the_spec_is_left_as_typed(platform)
 def test_an_edited_spec_is_never_replaced_even_when_it_reads_like_ours(platform):
     edit(platform / "platform-config.yaml", "# port: 8000", "port: 9000")
     septet("run", "-o", platform)
-    assert "platform-config.yaml: is yours" in septet("run", TASK, "-o", platform, code=1).err
+    assert "describes another platform" in septet("run", "--spec", EXAMPLES[0], "-o", platform, code=1).err
     assert "    port: 9000" in (platform / "platform-config.yaml").read_text()
 
 
@@ -69,25 +69,45 @@ def test_what_is_no_longer_generated_goes_only_if_unedited_and_source_stays(plat
     append(platform / "observability/runbooks/api.md")
     document = septet("run", "--spec", EXAMPLES[0], "-o", platform, "--json").json
     assert not (platform / "observability/rules/api.yml").exists()
-    for kept in ("observability/runbooks/api.md", "services/api/app/main.py"):
-        assert (platform / kept).exists()
-        assert kept in document["kept"]
+    assert list(document["kept"]) == ["observability/runbooks/api.md", "services/api"]
+    assert (platform / "observability/runbooks/api.md").exists()
+    assert (platform / "services/api/app/main.py").exists()
 
 
-@pytest.mark.parametrize("edited", [None, "requirements.txt"])
-def test_a_starter_gains_a_client_as_a_whole_or_not_at_all(edited, tmp_path):
-    septet("run", "FastAPI with Postgres", "-o", tmp_path)
-    if edited:
-        append(tmp_path / "services/api" / edited)
-    before = tree(tmp_path / "services/api")
-    result = septet("run", "FastAPI with Postgres and Redis", "-o", tmp_path)
-    after = tree(tmp_path / "services/api")
-    if edited:
-        assert after == before
-        assert "services/api has your edits" in result.err
+def test_a_second_task_does_not_replace_the_platform(platform):
+    before = tree(platform)
+    assert "describes another platform" in septet("run", "Add a payments API", "-o", platform, code=1).err
+    assert tree(platform) == before
+
+
+@pytest.mark.parametrize("edited", ["app/routes.py", "requirements.txt"])
+def test_a_starter_follows_its_resources_as_a_whole_or_the_run_stops(edited, platform):
+    append(platform / "services/api" / edited)
+    edit(platform / "platform-config.yaml", "uses: [db, cache]", "uses: [db]")
+    before = tree(platform)
+    result = septet("run", "-o", platform, code=None)
+    after = tree(platform)
+    if edited == "requirements.txt":
+        assert (result.code, after) == (1, before)
+        assert "services/api/requirements.txt: has your edits" in result.err
     else:
-        assert after.keys() - before.keys() == {"app/redis_client.py"}
-        assert b"redis==" in after["requirements.txt"][0]
+        assert result.code == 0
+        assert b"REDIS_URL" not in after["services/api/app/resources.py"][0] + after["compose.yaml"][0]
+        assert after["services/api/app/routes.py"] == before["services/api/app/routes.py"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "warning"),
+    [
+        ('# version: "18"', "version: 17", "db changes from version 18 to 17"),
+        ("# name: my-platform", "name: shop", "--project-name my-platform down"),
+        ("type: redis", "type: kafka", "cache is gone"),
+    ],
+)
+def test_a_change_that_puts_data_out_of_reach_is_named(old, new, warning, platform):
+    edit(platform / "platform-config.yaml", old, new)
+    assert warning in septet("run", "-o", platform).err
+    assert septet("run", "-o", platform, "--json").json["warnings"] == []
 
 
 def test_a_missing_generated_file_comes_back(platform):

@@ -17,6 +17,12 @@ def test_a_secret_is_known_by_its_shape(secret):
         "postgres://app:p@ss/{}@db/shop",
         "DB_PASSWORD={}",
         "the password is {}",
+        "DB_PASS={}",
+        "SECRET_KEY_BASE: {}",
+        "password:\n  {}",
+        "STRIPE_KEY={}",
+        "the password for the orders database is {}",
+        "https://tr0ub4dortr0ub4dortr0ub4dor@example.com",
         "the password for the database is {}.",
         "Postgres with password {} and Redis",
         "api key: {}",
@@ -40,7 +46,10 @@ def test_a_secret_is_known_by_the_words_around_it(sentence):
         "http://localhost:8080/users/me@example.com",
         "ssh://git@example.com:22/shop.git",
         "task-management-service-for-the-2024-season",
-        "Basic authentication",
+        "Handles Basic authentication/OAuth2 login",
+        "Issues a token: JWT signed by us",
+        "An auth API where the password is checked against LDAP",
+        "FastAPI with secret: STRIPE_KEY",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
@@ -62,8 +71,19 @@ def test_ordinary_text_is_left_alone(text):
         ("TOKEN_URL", "https://example.com/token", False),
         ("SORT_KEY", "created_at", False),
         ("REQUIRE_TOKEN", "true", False),
+        ("PGPASS", "hunter", True),
+        ("STRIPE_KEY", "hunter2hunter", True),
+        ("SMTP_AUTH", f"bob:{PASSWORD}", True),
+        ("CACHE_KEY_PREFIX", "orders-service-v2-prod", False),
+        ("KMS_KEY_ID", "projects/p1/keyRings/a1b2c3d4e5", False),
+        ("MAX_TOKEN", "4096", False),
+        ("EOS_TOKEN", "</s>", False),
         ("BYPASS", "all", False),
     ],
 )
 def test_a_variable_is_judged_by_its_name_and_value(name, value, is_secret):
     assert is_secret_value(name, value) == is_secret
+
+
+def test_a_plain_word_is_a_password_where_the_clause_ends_on_it():
+    assert redact("The password is swordfish. Use Redis") == f"The password is {MARK} Use Redis"

@@ -59,8 +59,10 @@ def test_passwords_are_random_private_ignored_and_kept(tmp_path):
 
 
 def test_up_waits_for_health_and_prints_the_addresses(idp, envelope, platform):
+    (platform / "observability/prometheus.yml").chmod(0o600)
     result = idp("up")
     assert result.returncode == 0
+    assert (platform / "observability/prometheus.yml").stat().st_mode & stat.S_IROTH
     assert any(call.startswith("compose up") and "--wait" in call for call in result.calls)
     assert envelope.architecture.services["api"].url in result.stdout
     assert (platform / ".env").exists()

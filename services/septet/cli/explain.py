@@ -81,7 +81,7 @@ def show_warnings(envelope: Envelope) -> None:
 
 
 def show_changes(changes: Changes) -> None:
-    notes = [f"{path} {why}" for path, why in changes.kept.items()]
+    notes = [*changes.warnings, *(f"{path} {why}" for path, why in changes.kept.items())]
     notes += [f"{path} was missing, and is back" for path in changes.restored]
     for text in notes[:_MOST_LISTED]:
         warn(text)
@@ -97,7 +97,7 @@ def show_conflicts(changes: Changes) -> None:
 
 
 def show_blocked(findings: list[Finding], source: SpecSource | None) -> None:
-    complain(f"blocked by {count(len(findings), 'security finding')}; no platform was written")
+    complain(f"blocked by {count(len(findings), 'security finding')}; this run wrote nothing")
     for finding in findings:
         note(f"\n  {styled(f'{finding.severity} {finding.rule}', 'red')}  {_place(finding, source)}")
         note(f"  {finding.message}.")

@@ -85,6 +85,7 @@ def write_and_report(status: RunStatus, envelope: Envelope, folder: Path, as_jso
                 "removed": changes.removed,
                 "restored": changes.restored,
                 "kept": changes.kept,
+                "warnings": changes.warnings,
                 "decisions": as_data(envelope.decisions),
                 "unsupported": as_data(envelope.architecture.unsupported),
                 "findings": as_data(all_findings(envelope)),

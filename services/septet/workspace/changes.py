@@ -22,6 +22,7 @@ class Changes:
     writes: dict[str, Write | None] = field(default_factory=dict)
     kept: dict[str, str] = field(default_factory=dict)  # By path: why it is not as generated.
     restored: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     conflicts: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -53,23 +54,21 @@ class Comparison:
         files = {file.path: file for file in self.envelope.files}
         for path in [*files, *self.base.keys() - files.keys()]:
             self._look_at(path, is_wanted=path in files)
-        self._check_versions()
+        self._compare_locks()
         if self.changes.conflicts:
             return self.changes
-        starters: dict[str, list[File]] = {service.path: [] for service in self.envelope.architecture.services.values()}
+        homes = {service.path for service in self.envelope.architecture.services.values()}
+        has_source = {_home(path, homes) for path in self.on_disk if path in self.base and self.base[path].starter}
         for file in files.values():
-            home = next((str(parent) for parent in Path(file.path).parents if str(parent) in starters), None)
             if file.path == SPEC_FILE:
                 self._decide_spec(file)
-            elif file.starter and home:
-                starters[home].append(file)
-            else:
+            # Source that was edited or deleted is the user's business, until the starter itself has to change.
+            elif not (file.starter and self._is_unchanged(file) and _home(file.path, homes) in has_source):
                 self._decide_file(file)
-        for home, source in starters.items():
-            self._decide_starter(home, source)
         if self.envelope.agents == AGENTS:
-            for path in sorted(self.base.keys() - files.keys()):
-                self._decide_leftover(self.changes.generated.pop(path))
+            self._decide_leftovers(
+                [self.changes.generated.pop(path) for path in sorted(self.base.keys() - files.keys())], homes
+            )
         return self.changes
 
     def _look_at(self, path: str, *, is_wanted: bool) -> None:
@@ -81,16 +80,28 @@ class Comparison:
             text = (self.folder / path).read_bytes().decode(errors="surrogateescape")
             self.on_disk[path] = text.replace("\r\n", "\n")
 
-    def _check_versions(self) -> None:
-        """A run that was published without this folder's lock must not move its data to another version."""
+    def _compare_locks(self) -> None:
+        """Septet deletes no data, but some changes put it out of the stack's reach."""
         lock = read_lock(self.folder)
-        if lock is None or lock == self.envelope.task.lock:
-            return
         new = {decision.field: decision for decision in self.envelope.architecture.lock.decisions}
-        for old in lock.decisions:
-            now = new.get(old.field, old)
-            if old.field.endswith(".version") and now.value != old.value and now.source == "rule":
-                self.changes.conflicts[LOCK_FILE] = f"holds {old.field} at {old.value}; publish again with -o"
+        for old in lock.decisions if lock else []:
+            now, name = new.get(old.field), old.field.removeprefix("resources.").partition(".")[0]
+            if now and now.value == old.value:
+                continue
+            if old.field == "name":
+                self.changes.warnings.append(
+                    f"the platform was named {old.value}, and its containers and data stay under that name; "
+                    f"stop them with `docker compose --project-name {old.value} down`"
+                )
+            elif old.field.endswith(".type") and now is None:
+                self.changes.warnings.append(f"{name} is gone from the platform; its data stays in its Docker volume")
+            elif old.field.endswith(".version") and now:
+                if now.source == "rule" and lock != self.envelope.task.lock:  # Published without this folder's lock.
+                    self.changes.conflicts[LOCK_FILE] = f"holds {old.field} at {old.value}; publish again with -o"
+                self.changes.warnings.append(
+                    f"{name} changes from version {old.value} to {now.value} and cannot read its old data; "
+                    "dump that first if you need it, then run `./idp down --volumes`, which empties every datastore"
+                )
 
     def _is_unedited(self, path: str) -> bool:
         return path in self.base and self.on_disk.get(path) == self.base[path].content
@@ -122,37 +133,22 @@ class Comparison:
             self._take(file)
         elif spec_in(self.folder) == self.envelope.architecture.requested:
             return
-        elif self._is_unedited(SPEC_FILE):
-            self._take(file)
+        elif self._is_unedited(SPEC_FILE) and self.envelope.task.spec and self.envelope.task.spec.services:
+            self._take(file)  # A whole spec may replace its own copy. A few words, like "add a cache", may not.
         else:
-            self.changes.conflicts[SPEC_FILE] = (
-                "is yours and asks for something else; leave out the task and --spec to build from it"
-            )
+            self.changes.conflicts[SPEC_FILE] = "describes another platform; edit it, and run with no task or --spec"
 
-    def _decide_starter(self, home: str, files: list[File]) -> None:
-        """A service's source changes as a whole or not at all, since half of a change would not run."""
-        present = [file for file in files if file.path in self.on_disk]
-        if not present or not any(file.path in self.base for file in files):
-            for file in files:
-                self._decide_file(file)
-            return
-        changed = [file for file in files if not self._is_unchanged(file)]
-        theirs = [
-            file.path
-            for file in changed
-            if self.on_disk.get(file.path) != file.content
-            and not self._is_unedited(file.path)
-            and (file.path in self.base or file.path in self.on_disk)
-        ]
-        if theirs:
-            names = ", ".join(file.path.removeprefix(f"{home}/") for file in changed)
-            self.changes.kept[home] = f"has your edits, so its source was not changed; a new starter differs in {names}"
-        else:
-            for file in changed:
-                self._take(file)
+    def _decide_leftovers(self, files: list[File], homes: set[str]) -> None:
+        folders = {str(Path(file.path).parent) for file in files if file.starter}
+        for file in files:
+            if self._is_unedited(file.path) and not file.starter:
+                self.changes.writes[file.path] = None
+            elif file.path in self.on_disk:
+                # A service that is gone gets one line, not one for each file.
+                whole = None if _home(file.path, homes) else _home(file.path, folders)
+                self.changes.kept[whole or file.path] = "is no longer generated; delete it when you are done with it"
 
-    def _decide_leftover(self, file: File) -> None:
-        if self._is_unedited(file.path) and not file.starter:
-            self.changes.writes[file.path] = None
-        elif file.path in self.on_disk:
-            self.changes.kept[file.path] = "is no longer generated; delete it when you are done with it"
+
+def _home(path: str, folders: set[str]) -> str | None:
+    """The outermost of the folders that holds the path."""
+    return next((str(parent) for parent in reversed(Path(path).parents) if str(parent) in folders), None)

@@ -24,6 +24,7 @@ class Technology:
     title: str
     supported: bool
     runtime: str | None
+    role: str | None
 
 
 def fold(text: str) -> str:
@@ -55,8 +56,8 @@ class Catalog(Contract):
         for group in GROUPS:
             supported = self.supported(group)
             for name, entry in {**self.known.get(group, {}), **supported}.items():
-                runtime = getattr(entry, "runtime", None)
-                technology = Technology(group, name, entry.title, name in supported, runtime)
+                runtime, role = getattr(entry, "runtime", None), getattr(entry, "role", None)
+                technology = Technology(group, name, entry.title, name in supported, runtime, role)
                 index[group].update({fold(spelling): technology for spelling in [name, *entry.aliases]})
         return index
 

@@ -1,7 +1,10 @@
 """The shape of the catalog's entries."""
 
+import re
+
 from pydantic import Field
 
+from septet_core.names import image_name
 from septet_schemas.base import Contract
 
 Argv = list[str]
@@ -15,6 +18,7 @@ class Entry(Contract):
 
 class Known(Entry):
     runtime: str | None = None
+    role: str | None = None
 
 
 class SetupAction(Contract):
@@ -74,6 +78,15 @@ class ResourceType(Entry):
     healthcheck: Argv
     shell: Argv
     packages: dict[str, Pins]
+
+    @property
+    def image_name(self) -> str:
+        return image_name(self.versions[self.default_version].image)
+
+    def version_of(self, image: str) -> str | None:
+        """The major version in an image's tag, if it is a build of this entry's own image."""
+        major = re.search(r":(\d+)[^/]*$", image.partition("@")[0])
+        return major[1] if major and image_name(image) == self.image_name else None
 
 
 class Size(Entry):

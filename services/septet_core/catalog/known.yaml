@@ -44,22 +44,22 @@ kinds:
   job: {title: A scheduled job}
 
 resources:
-  mysql: {title: MySQL, aliases: [mariadb]}
-  mongodb: {title: MongoDB, aliases: [mongo]}
+  mysql: {title: MySQL, role: database, aliases: [mariadb]}
+  mongodb: {title: MongoDB, role: database, aliases: [mongo]}
   rabbitmq: {title: RabbitMQ, aliases: [rabbit]}
   kafka: {title: Kafka}
-  oracle: {title: Oracle Database}
-  sql-server: {title: SQL Server, aliases: [mssql, sqlserver]}
-  sqlite: {title: SQLite}
-  cassandra: {title: Cassandra}
-  dynamodb: {title: DynamoDB}
-  firestore: {title: Firestore}
-  bigquery: {title: BigQuery}
-  clickhouse: {title: ClickHouse}
-  cockroachdb: {title: CockroachDB}
-  neo4j: {title: Neo4j}
+  oracle: {title: Oracle Database, role: database}
+  sql-server: {title: SQL Server, role: database, aliases: [mssql, sqlserver]}
+  sqlite: {title: SQLite, role: database}
+  cassandra: {title: Cassandra, role: database}
+  dynamodb: {title: DynamoDB, role: database}
+  firestore: {title: Firestore, role: database}
+  bigquery: {title: BigQuery, role: database}
+  clickhouse: {title: ClickHouse, role: database}
+  cockroachdb: {title: CockroachDB, role: database}
+  neo4j: {title: Neo4j, role: database}
   elasticsearch: {title: Elasticsearch, aliases: [opensearch]}
-  memcached: {title: Memcached}
+  memcached: {title: Memcached, role: cache}
   nats: {title: NATS}
   sqs: {title: Amazon SQS}
   s3: {title: Amazon S3}

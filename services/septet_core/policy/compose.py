@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 
 from septet_core.catalog import load_catalog
+from septet_core.names import image_name
 from septet_core.policy import rules
-from septet_core.policy.images import check_image, image_name, is_root, substitute
+from septet_core.policy.images import check_image, is_root, substitute
 from septet_core.policy.nodes import Node
 from septet_core.policy.rules import Hit
 

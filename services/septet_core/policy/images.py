@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from septet_core.names import image_name
 from septet_core.policy.rules import FLOATING_TAG, Hit
 
 _SUBSTITUTION = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)")
@@ -13,10 +14,6 @@ _TWO_PART_VERSIONS = {"postgres", "debian", "ubuntu"}
 def substitute(text: str, values: dict[str, str]) -> str:
     """Fill in variables whose value or default is known."""
     return _SUBSTITUTION.sub(lambda match: values.get(match[1] or match[3]) or match[2] or match[0], text)
-
-
-def image_name(reference: str) -> str:
-    return re.split("[:@]", reference.rsplit("/", 1)[-1])[0]
 
 
 def check_image(reference: str, line: int, subject: str) -> Iterator[Hit]:

@@ -111,11 +111,22 @@ def _check_resource(field: FieldPath, resource: ResourceSpec) -> Iterator[Proble
     yield from _check_choice((*field, "type"), "resources", resource.type)
     yield from _check_choice((*field, "size"), "sizes", resource.size)
     kind = catalog.find("resources", resource.type)
-    if kind and kind.supported and resource.version is not None:
-        entry = catalog.resources[kind.name]
-        if resource.version not in entry.versions:
-            what = f"a major version of {kind.title}" + (f" (which {entry.note})" if entry.note else "")
-            yield Problem((*field, "version"), f"must be {what}: {', '.join(entry.versions)}")
+    if not kind or not kind.supported:
+        return
+    entry = catalog.resources[kind.name]
+    what = kind.title + (f" (which {entry.note})" if entry.note else "")
+    tagged = entry.version_of(resource.image or "")
+    for key, version in (("version", resource.version), ("image", tagged)):
+        if version is not None and version not in entry.versions:
+            yield Problem((*field, key), f"must be of a major version of {what}: {', '.join(entry.versions)}")
+    # The version decides where the data's volume is mounted, so a wrong one would lose the data.
+    image = names.image_name(resource.image or entry.image_name)
+    if tagged and resource.version not in (None, tagged):
+        yield Problem((*field, "image"), f"is of version {tagged}, and `version` says {resource.version}")
+    elif image != entry.image_name and catalog.find("resources", image):
+        yield Problem((*field, "image"), f"{what} is started in a way that needs a {entry.image_name} image")
+    elif image != entry.image_name and resource.version is None:
+        yield Problem((*field, "version"), f"is required with this image: {', '.join(entry.versions)}")
 
 
 def _check_stack(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:

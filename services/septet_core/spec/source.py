@@ -67,6 +67,8 @@ def parse_text(text: str, name: str) -> SpecSource:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise InputError(f"{name}:{line}: holds a control character; save the file as UTF-8 text") from None
+    except (OverflowError, ValueError):
+        raise InputError(f"{name}: a backslash in double quotes starts no valid escape; use single quotes") from None
     except RecursionError:
         raise InputError(f"{name}: nested more than {MAX_DEPTH} levels deep") from None
     if root is None:

@@ -36,12 +36,15 @@ def up(project: Project, arguments: Namespace) -> None:
     require_docker(project)
     _refuse_locked_data(project)
     env_file.complete(project)
+    if not project.dry_run:
+        _open_mounted_files(project)
     try:
         project.run(
             *COMPOSE,
             "up",
             "--detach",
             "--build",
+            "--remove-orphans",
             "--wait",
             f"--wait-timeout={WAIT_SECONDS}",
             *arguments.names,
@@ -72,6 +75,15 @@ def _refuse_locked_data(project: Project) -> None:
             f"{', '.join(locked)}.\nRestore that file; or delete the data with `./idp down --volumes`; or, if it "
             "belongs to another platform, give this one a `name` of its own in platform-config.yaml."
         )
+
+
+def _open_mounted_files(project: Project) -> None:
+    """The containers run as other users, whom a strict umask would keep from their settings."""
+    folder = (project.root / project.data["prometheus_config"]).parent
+    for path in [folder, *folder.rglob("*")]:
+        needed = 0o055 if path.is_dir() else 0o044
+        if path.exists() and not path.is_symlink() and path.stat().st_mode & needed != needed:
+            path.chmod(path.stat().st_mode | needed)
 
 
 def _states(project: Project) -> list[dict[str, Any]]:

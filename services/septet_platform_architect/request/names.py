@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from septet_platform_architect.request.words import is_known_word
+from septet_platform_architect.request.words import can_be_name
 
 _NAME = r"""["'`]?(\w[\w-]*)["'`]?"""
 _ASIDE = r"(?: ?\([^()]*\))?"
@@ -18,6 +18,7 @@ _PHRASES = [
     re.compile(rf"\b(?:an?|the|our|one|and) {_NAME} (?P<noun>{_NOUN})\b", re.IGNORECASE),
     re.compile(rf"\b(?:una?|el|la) (?P<noun>{_NOUN}) de {_NAME}", re.IGNORECASE),
 ]
+_UNNAMED_KIND = re.compile(r"\b((?:an?|one|un) (?:\w+ )?)?\b(worker|job)(?=s?\b)", re.IGNORECASE)
 _KIND = re.compile(rf"\b(worker|job)s? (?:\w+ )?{_CALLED} $", re.IGNORECASE)
 
 
@@ -37,6 +38,8 @@ def platform_name(text: str) -> Named | None:
 def service_names(text: str) -> list[Named]:
     platform = platform_name(text)
     found = [*_listed(text), *_described(text)]
+    if not any(named.kind for named in found):
+        found += [Named(m[2].lower(), m.start(), m.span(2), m[2].lower()) for m in _UNNAMED_KIND.finditer(text)]
     ordered = sorted((n for n in found if not platform or n.name_span != platform.name_span), key=lambda n: n.start)
     # A service that comes up again is still one service.
     return list({named.name.lower(): named for named in reversed(ordered)}.values())[::-1]
@@ -49,7 +52,7 @@ def _listed(text: str) -> list[Named]:
         items = re.compile(rf"(?:{_AND})?{_NAME}{_ASIDE}").finditer(text, *match.span("list"))
         for position, item in enumerate(items):
             # What follows `called` is a name whatever it is. Further on, the list may have ended.
-            is_plain_word = is_known_word(item[1]) and item[1].lower() not in ("api", "web", "backend")
+            is_plain_word = not can_be_name(item[1]) and item[1].lower() not in ("api", "backend")
             if is_plain_word and (position or not match["called"]):
                 break
             start = item.start(1)
@@ -66,7 +69,8 @@ def _described(text: str) -> list[Named]:
         group = 3 - pattern.groupindex["noun"]
         for match in pattern.finditer(text):
             renamed = re.match(rf" {_CALLED} ", text[match.end() :], re.IGNORECASE)
-            if not is_known_word(match[group]) and not renamed:
+            # A web API is any API.
+            if can_be_name(match[group]) and match[group].lower() != "web" and not renamed:
                 noun = match["noun"].lower()
                 kind = noun if noun in ("worker", "job") else None
                 found.append(Named(match[group], match.start(), match.span(group), kind))

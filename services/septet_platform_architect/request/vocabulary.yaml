@@ -24,17 +24,20 @@ ambiguous:
   go, express, spring, gin, react, node, rust, ruby, java, flask, rails, angular, tornado, swarm, vault, helm,
   oracle, rabbit, lambda, celery, sentry, nomad, elixir, container, compose, argo, travis, cassandra, loki
 leads: in, with, using, use, en, con, usando
-idioms: go live, go with, to go, react quickly, react to, node kubernetes, node cluster, spring rolls, next spring
+idioms: go live, go with, to go, react quickly, react to, spring rolls, next spring
 
 # A mention after one of these is denied, until its clause ends or a word from `affirm` comes.
 deny:
   no, not, dont, doesnt, wont, never, without, neither, nor, except, instead of, rather than, anything but,
   used to, moving from, migrating from, switching from, moved from, migrated from, away from, moving off, leaving,
-  dropped, dropping, drop, skip, avoid, old, sin, ni, nada de, menos, en vez de, en lugar de, antes, pasando de,
+  dropped, dropping, drop, skip, avoid, sin, ni, nada de, menos, en vez de, en lugar de, antes, pasando de,
   migramos de, dejamos
 affirm:
   just, only, but, now, with, so, prefer, we use, we need, we want, and use, cant live without, cannot live without,
   cant do without, dont forget, not without, not only, solo, pero, ahora, con, no puede faltar, no olvides
+# A denial goes on past these and past commas only as a list: "without A, B or C".
+joins: and, y
+alternatives: or, nor, o, ni
 # After `moving from` and the like, these start what is wanted.
 towards: to, a
 moves: moving from, migrating from, switching from, moved from, migrated from, moving off, pasando de, migramos de
@@ -52,9 +55,11 @@ filler:
   runs, running, uses, write, written, based, backed, keeps, stores, store, storage, data, deploy, deployed,
   deployment, internal, developer, developers, dev, development, local, locally, team, teams, new, simple, basic,
   complete, full, web, rest, http, json, called, named, one, single, other, another, same, share, shared, mostly,
-  whole, main, existing, small, worker, workers, job, jobs, y, e, o, el, la, los, las, un, una, unos, de, del, al,
+  whole, main, existing, small, y, e, o, el, la, los, las, un, una, unos, de, del, al,
   para, por, que, se, su, sus, es, son, esta, nuestro, nuestra, nuestros, nuestras, quiero, queremos, necesito,
   necesitamos, tenemos, crea, crear, construye, interna, desarrollo, equipo, usa, usamos, llamado, llamada, llamados,
   datos, hola
+# Of those, these can name one: "a data API".
+nouns: data, store, storage, teams, developer, deployment, build, web, main, datos
 
 numbers: {two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, dos: 2, tres: 3, cuatro: 4, cinco: 5}

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -105,10 +106,19 @@ def _disambiguate(terms: list[Term], position: int, text: str) -> Term:
         return term
     before = [t for t in terms[max(position - 1, 0) : position] if t.sentence == term.sentence]
     after = [t for t in terms[position + 1 : position + 2] if t.sentence == term.sentence]
-    is_technology = term.phrase != "container" and (
-        (before and text[term.start].isupper())
-        or any(t.tags & {"leads", "affirm"} for t in before)
-        or any(t.technology or "platform" in t.tags for t in before + after)
+    is_counted = (
+        any(t.phrase.isdigit() for t in before)
+        and term.phrase == "node"
+        and not any("platform" in t.tags for t in after)
+    )
+    is_technology = (
+        term.phrase != "container"
+        and not is_counted
+        and (
+            (before and text[term.start].isupper())
+            or any(t.tags & {"leads", "affirm"} for t in before)
+            or any(t.technology or "platform" in t.tags for t in before + after)
+        )
     )
     return term if is_technology else replace(term, technology=None)
 
@@ -116,10 +126,8 @@ def _disambiguate(terms: list[Term], position: int, text: str) -> Term:
 def _mark_denied(terms: list[Term]) -> list[Term]:
     marked: list[Term] = []
     cue: Term | None = None
-    for term in terms:
-        if cue and (
-            term.clause != cue.clause or "affirm" in term.tags or ("moves" in cue.tags and "towards" in term.tags)
-        ):
+    for position, term in enumerate(terms):
+        if cue and _ends_denial(cue, terms[position - 1], terms[position:]):
             cue = None
         if "deny" in term.tags:
             cue = term
@@ -131,6 +139,17 @@ def _mark_denied(terms: list[Term]) -> list[Term]:
     return marked
 
 
+def _ends_denial(cue: Term, previous: Term, rest: list[Term]) -> bool:
+    term = rest[0]
+    if term.sentence != cue.sentence or "affirm" in term.tags or ("moves" in cue.tags and "towards" in term.tags):
+        return True
+    if term.clause != previous.clause:
+        listed = takewhile(lambda t: t.sentence == cue.sentence and (is_mention(t) or "alternatives" in t.tags), rest)
+        return not (is_mention(previous) and any("alternatives" in t.tags for t in listed))
+    # "No Redis and Kafka" denies both. "No platform and we want Kafka" denies neither.
+    return ("joins" in previous.tags and not is_mention(term)) or ("joins" in term.tags and not is_mention(previous))
+
+
 def role_of(term: Term) -> str | None:
     return next((tag.removeprefix("role:") for tag in term.tags if tag.startswith("role:")), None)
 
@@ -139,6 +158,8 @@ def is_mention(term: Term) -> bool:
     return bool(term.technology or role_of(term) or "features" in term.tags)
 
 
-def is_known_word(word: str) -> bool:
+def can_be_name(word: str) -> bool:
     folded = _respell(_fold(word))
-    return folded in _tags() or folded.replace("-", " ") in _technologies() or folded[0].isdigit()
+    tags = _tags().get(folded, frozenset())
+    is_other_word = folded.replace("-", " ") in _technologies() or folded[0].isdigit()
+    return not is_other_word and ("nouns" in tags or tags <= {"features"})
