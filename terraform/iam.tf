@@ -99,6 +99,8 @@ resource "google_pubsub_topic_iam_member" "dead_letters" {
   topic  = module.bus.dead_letter_topic
   role   = "roles/pubsub.publisher"
   member = local.pubsub_agent
+
+  depends_on = [google_service_account_iam_member.pubsub_signs]
 }
 
 resource "google_pubsub_subscription_iam_member" "dead_letters" {

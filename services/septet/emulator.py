@@ -15,7 +15,7 @@ from septet_schemas.chain import AGENTS, DEAD_LETTER_TOPIC, RESULTS_TOPIC, topic
 
 START_SECONDS = 120
 ACK_SECONDS = 60
-MAX_DELIVERIES = 20
+MAX_DELIVERIES = 60
 
 # A proxy in the environment must not get between us and loopback.
 _http = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -80,7 +80,7 @@ def create_chain(host: str, project: str, endpoints: Mapping[str, str], *, ack_s
         subscription = {
             "topic": f"{root}/topics/{topic}",
             "ackDeadlineSeconds": ack_seconds,
-            "retryPolicy": {"minimumBackoff": "1s", "maximumBackoff": "10s"},
+            # No retry policy: with one, emulator 0.8.20 never redelivers some of the pushes that fail.
             "deadLetterPolicy": {
                 "deadLetterTopic": f"{root}/topics/{DEAD_LETTER_TOPIC}",
                 "maxDeliveryAttempts": MAX_DELIVERIES,

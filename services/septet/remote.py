@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -10,16 +11,16 @@ from septet.wiring import Deployment
 from septet_core.client import Client
 from septet_core.dead_letters import record_dead_letter
 from septet_core.deliver import utc_now
-from septet_core.errors import Unavailable
-from septet_core.ledger.runs import RUNS_FOLDER, RunLedger
+from septet_core.errors import BadEvent, Unavailable
+from septet_core.ledger.runs import RUNS_FOLDER, RunLedger, UnreadableRecord
 from septet_core.status import RunStatus, UnknownRun, find_run, read_status
 from septet_schemas.chain import DEAD_LETTER_TOPIC
 
 if TYPE_CHECKING:
     from septet_core.bus.pubsub import PubSubBus
 
-# A task published with gcloud has no record until the first agent has started and handled it.
-FIRST_RECORD_SECONDS = 30
+# A task published with gcloud has no record until the first agent handles it, and a new trigger takes minutes.
+FIRST_RECORD_SECONDS = 300
 POLL_SECONDS = (0.1, 2.0)  # At first, and once the run has been quiet for a while.
 DEAD_LETTER_POLL_SECONDS = 20
 
@@ -43,20 +44,27 @@ class Remote:
         return read_status(find_run(self.ledger, name), utc_now())
 
     def status(self, name: str) -> RunStatus:
-        found = self.recorded(name)
-        if found.status not in ("running", "stalled"):
-            return found
+        with suppress(UnknownRun):
+            if (found := self.recorded(name)).status not in ("running", "stalled"):
+                return found
         self._collect_dead_letters()
-        return self.recorded(found.run_id)
+        return self.recorded(name)
 
     def latest(self, limit: int) -> list[RunStatus]:
+        def status_of(run_id: str) -> RunStatus | None:
+            try:
+                return read_status(RunLedger(self.ledger, run_id), utc_now())
+            except (UnreadableRecord, BadEvent) as error:
+                self._warn(f"the run {run_id} is left out: {error}")
+                return None
+
         self._collect_dead_letters()
-        runs = [RunLedger(self.ledger, run_id) for run_id in self.ledger.names(RUNS_FOLDER)[:limit]]
         with ThreadPoolExecutor(8) as pool:
-            return list(pool.map(lambda run: read_status(run, utc_now()), runs))
+            return list(filter(None, pool.map(status_of, self.ledger.names(RUNS_FOLDER)[:limit])))
 
     def retry(self, name: str, *, force: bool) -> str:
-        run = RunLedger(self.ledger, self.status(name).run_id)
+        self._collect_dead_letters()
+        run = find_run(self.ledger, name)
         self.client.retry(run, force=force)
         return run.run_id
 
@@ -80,14 +88,15 @@ class Remote:
             time.sleep(pause)
 
     def _await_first_record(self, name: str) -> RunLedger:
-        give_up = time.monotonic() + (FIRST_RECORD_SECONDS if name.isdecimal() else 0)
-        while True:
-            try:
+        for second in range(FIRST_RECORD_SECONDS if name.isdecimal() else 0):
+            with suppress(UnknownRun):
                 return find_run(self.ledger, name)
-            except UnknownRun:
-                if time.monotonic() > give_up:
-                    raise
-                time.sleep(0.5)
+            if second == 5:
+                self._warn(
+                    f"the message {name} has not reached the first agent; waiting up to {FIRST_RECORD_SECONDS} s"
+                )
+            time.sleep(1)
+        return find_run(self.ledger, name)
 
     def _collect_dead_letters(self) -> None:
         try:

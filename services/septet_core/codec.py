@@ -144,8 +144,9 @@ def decode_task_event(message: Message) -> TaskEvent:
     if not text.startswith("{"):
         return TaskEvent(task=text)
     try:
-        # A number in `env` must arrive as it was written: 3.10 is not 3.1.
-        data = json.loads(text, parse_float=str)
+        data = json.loads(text)
+        if "spec" in data:  # A number in `env` must arrive as it was written: 3.10 is not 3.1.
+            data["spec"] = json.loads(text, parse_float=str)["spec"]
         if "sections" in data:
             raise BadEvent("an envelope arrived on the topic for tasks")
         return TaskEvent.model_validate(data)

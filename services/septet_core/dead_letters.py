@@ -1,11 +1,10 @@
 """Moves what Pub/Sub gave up on into the ledger, where `status` and `retry` can see it."""
 
-from contextlib import suppress
 from datetime import datetime
 
 from septet_core import codec
 from septet_core.bus import Message
-from septet_core.errors import BadEvent, InputError
+from septet_core.errors import Unavailable
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
 from septet_schemas.chain import AGENTS, topic_of
@@ -17,11 +16,15 @@ def record_dead_letter(message: Message, ledger: Ledger, now: datetime) -> None:
     run_id, attempt = codec.addressed_run(message, agent) or (codec.run_id_of(message), 1)
     if agent == AGENTS[0]:
         # A task from a client that knows nothing of Septet exists nowhere else.
-        with suppress(BadEvent, InputError):
+        try:
             event = codec.decode_task_event(message)
             run_id, attempt = event.run_id or run_id, event.attempt
             run = RunLedger(ledger, run_id)
             run.keep_task(codec.task_of(event, run))
+        except Unavailable:
+            raise
+        except Exception:  # The task is unusable. Its dead letter must still leave the subscription.
+            pass
     record = DeadLetterRecord(run_id=run_id, attempt=attempt, agent=agent, noticed_at=now)
     RunLedger(ledger, run_id).record_dead_letter(record)
 

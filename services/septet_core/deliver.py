@@ -22,10 +22,11 @@ from septet_core.tracing import Tracer, no_tracing
 from septet_schemas.chain import AGENTS, RESULTS_TOPIC, agent_after, agents_before, topic_of
 from septet_schemas.envelope import Envelope
 from septet_schemas.events import Cause, RunBlocked, RunFailed
-from septet_schemas.records import StepRecord, StepStatus
+from septet_schemas.records import AttemptRecord, StepRecord, StepStatus
 
 DEFAULT_RUN_TIME = timedelta(minutes=30)
 MAX_FINDINGS_IN_OUTCOME = 500
+_CAUSES: dict[type[Exception], Cause] = {InputError: "bad-input", BadEvent: "bad-event"}
 
 log = logging.getLogger("septet")
 log.addHandler(logging.NullHandler())
@@ -65,7 +66,9 @@ class Courier:
                 if envelope.agents != agents_before(name):
                     last = envelope.agents[-1] if envelope.agents else "no agent"
                     raise BadEvent(f"wrong topic: {name} got an envelope that {last} had handled last")
-        except (BadEvent, InputError) as error:
+        except (Unavailable, MemoryError):
+            raise
+        except Exception as error:  # Whatever it is, the same bytes would raise it again.
             return self.reject(message, error, run)
         with self.tracer(name, envelope.run_id, envelope.traceparent) as traceparent:
             try:
@@ -76,24 +79,38 @@ class Courier:
 
     def reject(self, message: Message, error: Exception, run: tuple[str, int] | None = None) -> None:
         """Record a message that cannot be used, by its hash: its body may hold anything."""
-        cause: Cause = "bad-input" if isinstance(error, InputError) else "bad-event"
         named = run or codec.addressed_run(message, self.agent.name)
-        # If the run that it names is past this step, the message must not disturb that run.
-        for run_id, attempt in filter(None, [named, (codec.run_id_of(message), 1)]):
-            fault = RunFailed(
-                run_id=run_id,
-                attempt=attempt,
-                agent=self.agent.name,
-                cause=cause,
-                message=str(error),
-                body_sha256=sha256(message.data),
+        # It fails the run that it names only at that run's next step. Elsewhere it would be a second outcome.
+        places = [named] if named and self._has_reached_us(*named) else []
+        for run_id, attempt in [*places, (codec.run_id_of(message), 1)]:
+            fault = self._fault(error, run_id, attempt, sha256(message.data))
+            task_hash = fault.body_sha256 if self.agent.name == AGENTS[0] else None
+            step = self._step(
+                "failed", codec.encode_outcome(fault), run_id, attempt, self.clock(), task_sha256=task_hash
             )
-            step = self._step("failed", codec.encode_outcome(fault), run_id, attempt, self.clock())
             winner = RunLedger(self.ledger, run_id).record_step(step)
-            if winner.record.status == "failed" and winner.record.attempt == attempt:
-                self._log(logging.WARNING, run_id, attempt, f"rejected ({cause}): {error}")
+            found = winner.record
+            if (found.status, found.attempt, found.task_sha256) == ("failed", attempt, task_hash):
+                self._log(logging.WARNING, run_id, attempt, f"rejected ({fault.cause}): {fault.message}")
                 self.bus.publish(RESULTS_TOPIC, winner.message)
                 return
+
+    def _has_reached_us(self, run_id: str, attempt: int) -> bool:
+        run = RunLedger(self.ledger, run_id)
+        steps = [run.find_step(name, attempt) for name in agents_before(self.agent.name)[-1:]]
+        return all(step and step.record.status == "done" for step in steps)
+
+    def _fault(self, error: Exception, run_id: str, attempt: int, body_sha256: str | None = None) -> RunFailed:
+        cause = _CAUSES.get(type(error), "internal")
+        reason = redact(f"{type(error).__name__}: {error}") if cause == "internal" else str(error)
+        return RunFailed(
+            run_id=run_id,
+            attempt=attempt,
+            agent=self.agent.name,
+            cause=cause,
+            message=reason[:10_000].encode(errors="replace").decode(),
+            body_sha256=body_sha256,
+        )
 
     def _handle(self, message: Message, envelope: Envelope) -> None:
         run_id, attempt = envelope.run_id, envelope.attempt
@@ -101,6 +118,13 @@ class Courier:
         step = run.find_step(self.agent.name, attempt)
         if step is None:
             if self.clock() > envelope.deadline:
+                if not envelope.sections:  # Or the ledger would hold no trace of it.
+                    run.keep_task(envelope.task)
+                    run.record_attempt(
+                        AttemptRecord(
+                            run_id=run_id, attempt=attempt, started_at=self.clock(), deadline=envelope.deadline
+                        )
+                    )
                 return self._log(logging.WARNING, run_id, attempt, "dropped: the run is past its deadline")
             step = run.record_step(self._work(envelope, run))
 
@@ -115,29 +139,25 @@ class Courier:
 
     def _work(self, envelope: Envelope, run: RunLedger) -> Step:
         started = self.clock()
-        outcome = {"run_id": envelope.run_id, "attempt": envelope.attempt, "agent": self.agent.name}
+        run_id, attempt = envelope.run_id, envelope.attempt
         status: StepStatus
         try:
             advanced = advance(self.agent, envelope, started.date())
-        except (Unavailable, MemoryError):
-            raise
-        except Exception as error:
-            bad_input = isinstance(error, InputError)
-            reason = str(error) if bad_input else redact(f"{type(error).__name__}: {error}")
-            self._log(logging.ERROR, envelope.run_id, envelope.attempt, "failed", exc_info=not bad_input)
-            cause = "bad-input" if bad_input else "internal"
-            fault = RunFailed.model_validate({**outcome, "cause": cause, "message": reason[:10_000]})
-            status, message = "failed", codec.encode_outcome(fault)
-            if not envelope.sections:
-                run.keep_task(envelope.task)  # No earlier record holds it for a retry.
-        else:
             if findings := advanced.blocked_by[:MAX_FINDINGS_IN_OUTCOME]:
-                blocked = RunBlocked.model_validate({**outcome, "findings": findings})
+                blocked = RunBlocked(run_id=run_id, attempt=attempt, agent=self.agent.name, findings=findings)
                 status, message = "blocked", codec.encode_outcome(blocked)
             else:
                 status, message = "done", codec.encode_envelope(advanced.envelope, self.ledger)
+        except (Unavailable, MemoryError):
+            raise
+        except Exception as error:
+            fault = self._fault(error, run_id, attempt)
+            self._log(logging.ERROR, run_id, attempt, fault.message, exc_info=fault.cause == "internal")
+            status, message = "failed", codec.encode_outcome(fault)
+            if not envelope.sections:
+                run.keep_task(envelope.task)  # No earlier record holds it for a retry.
         details = {"deadline": envelope.deadline, "task_sha256": self._task_hash(envelope)}
-        return self._step(status, message, envelope.run_id, envelope.attempt, started, **details)
+        return self._step(status, message, run_id, attempt, started, **details)
 
     def _step(
         self,

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from septet_core.push import PUBSUB_EVENT_TYPE
+from septet_core.push import OWN_EVENTS, PUBSUB_EVENT_TYPE
 
 # Pub/Sub's largest message, in base64, with room to spare.
 MAX_REQUEST_BYTES = 16_000_000
@@ -73,8 +73,9 @@ class _AcceptPlainPush:
         if not _is_event(scope, body):
             others = [header for header in scope["headers"] if not header[0].startswith(b"ce-")]
             scope = {**scope, "headers": [*others, *_PUSH_HEADERS]}
-            if not _is_event(scope, body):  # Nested too deeply to parse, so it goes on as one string.
-                body = json.dumps(body.decode(errors="replace")).encode()
+        # As one string, a body gets past the framework's parser: ours keeps its numbers, and a too deep one survives.
+        if Request(scope).headers.get("ce-type", "").startswith(OWN_EVENTS) or not _is_event(scope, body):
+            body = json.dumps(body.decode(errors="surrogateescape")).encode()
         await _call_with_body(self._app, body, scope, receive, send)
 
 

@@ -18,8 +18,13 @@ def make_task(text: str | None, source: SpecSource | None = None, lock: Lock | N
     if len(text) > MAX_TASK_CHARACTERS:
         raise InputError(f"the task is longer than {MAX_TASK_CHARACTERS:,} characters; write a spec instead")
     printable = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
-    return Task(
+    task = Task(
         text=redact(printable) or None,
         spec=read_spec(source, needs_services=not text) if source else None,
         lock=Lock.model_validate(redact_data(lock.model_dump(mode="json"))) if lock else None,
     )
+    try:
+        task.to_json()
+    except ValueError:
+        raise InputError("the input holds half of a surrogate pair, which is not text") from None
+    return task

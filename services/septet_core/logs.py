@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import sys
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -10,6 +11,9 @@ from septet_core.redaction import redact
 
 # Set while a span is open, so that each line joins its trace.
 current_traceparent: ContextVar[str | None] = ContextVar("traceparent", default=None)
+
+# Libraries log pydantic's errors, which quote a request cut off where redaction could know it.
+_QUOTED_INPUT = re.compile(r"input_value=.*")
 
 
 class CloudLoggingFormatter(logging.Formatter):
@@ -26,7 +30,7 @@ class CloudLoggingFormatter(logging.Formatter):
         entry: dict[str, object] = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(),
             "severity": record.levelname,
-            "message": redact(message),
+            "message": redact(_QUOTED_INPUT.sub("", message)),
             "agent": self._agent,
         }
         entry |= {name: getattr(record, name) for name in ("run_id", "attempt") if hasattr(record, name)}

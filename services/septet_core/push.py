@@ -10,13 +10,14 @@ from septet_core.bus import Message
 from septet_core.deliver import Courier
 from septet_core.errors import BadEvent
 
+OWN_EVENTS = "dev.septet."
 PUBSUB_EVENT_TYPE = "google.cloud.pubsub.topic.v1.messagePublished"
 
 
 def handle_event(courier: Courier, event: CloudEvent) -> None:
     """Returns once the message may be acknowledged. Even a 4xx would bring a bad one back for ever."""
     body = event.data
-    if event["type"].startswith("dev.septet."):  # One of our own events, posted with no Pub/Sub around it.
+    if event["type"].startswith(OWN_EVENTS):  # One of our own events, posted with no Pub/Sub around it.
         attributes = {f"ce-{name}": str(value) for name, value in event.get_attributes().items()}
         return courier.deliver(Message(_as_bytes(body), attributes, str(event["id"])))
 
@@ -38,4 +39,4 @@ def handle_event(courier: Courier, event: CloudEvent) -> None:
 def _as_bytes(value: Any) -> bytes:
     if value is None or isinstance(value, bytes):
         return value or b""
-    return (value if isinstance(value, str) else json.dumps(value)).encode(errors="replace")
+    return (value if isinstance(value, str) else json.dumps(value)).encode(errors="surrogatepass")

@@ -8,7 +8,7 @@ import jinja2
 
 from septet_schemas import conventions
 
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~$&]|(?<!\w)_|_(?!\w)|^[-+#=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~$&]|(?<!\w)_|_(?!\w)|^[-+#=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?!\S)")
 
 
 def markdown(text: object) -> str:

@@ -1,7 +1,7 @@
 """Where a run is, told from the ledger alone."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from septet_core import codec
@@ -16,6 +16,7 @@ from septet_schemas.outputs import Finding
 from septet_schemas.records import StepStatus
 
 State = Literal["running", "completed", "blocked", "failed", "stalled", "dead-lettered"]
+_HANDOVER = timedelta(minutes=2)
 
 
 class UnknownRun(InputError):
@@ -41,6 +42,7 @@ class RunStatus(Contract):
     cause: Cause | None = None
     message: str | None = None
     findings: list[Finding] | None = None
+    outcome_unsent: bool | None = None  # It is recorded, and Pub/Sub gave up before it was published.
 
 
 def find_run(ledger: Ledger, name: str) -> RunLedger:
@@ -49,9 +51,8 @@ def find_run(ledger: Ledger, name: str) -> RunLedger:
         raise InputError(f"{name!r} is not a run id; `septet runs` lists them")
     if ledger.names(f"{RUNS_FOLDER}/{name}"):
         return RunLedger(ledger, name)
-    for run_id in ledger.names(RUNS_FOLDER):
-        if run_id.startswith(f"msg-{name}-"):
-            return RunLedger(ledger, run_id)
+    for run_id in ledger.names(RUNS_FOLDER, starting=f"msg-{name}-"):
+        return RunLedger(ledger, run_id)
     raise UnknownRun(f"the ledger {ledger.uri} has no run {name}; `septet runs` lists those that it has")
 
 
@@ -63,6 +64,7 @@ def read_status(run: RunLedger, now: datetime) -> RunStatus:
     deadline = next(filter(None, deadlines), None)
     starts = [record.started_at for record in attempts] + [step.record.started_at for step in steps]
 
+    dead_letters = run.dead_letters(attempt)
     details: dict[str, object]
     last = steps[-1] if steps else None
     if last and last.record.status == "failed":
@@ -76,14 +78,21 @@ def read_status(run: RunLedger, now: datetime) -> RunStatus:
     else:
         waiting_at = AGENTS[AGENTS.index(last.record.agent) + 1] if last else AGENTS[0]
         details = {"status": "running", "agent": waiting_at}
-        # The last agent may have recorded its step and failed to publish. Any earlier one lost only a duplicate.
-        passed = [step.record.agent for step in steps[:-1]]
-        if dead_letter := next((note for note in run.dead_letters(attempt) if note.agent not in passed), None):
+        # An agent that has recorded its step either failed to publish it or lost only a duplicate. Time tells which.
+        is_quiet = last and now - last.record.finished_at > _HANDOVER
+        suspects = AGENTS[AGENTS.index(waiting_at) - bool(is_quiet) :]
+        if dead_letter := next((note for note in dead_letters if note.agent in suspects), None):
             starts.append(dead_letter.noticed_at)
             message = f"Pub/Sub gave up on delivering it to {dead_letter.agent}; that agent's logs say why"
             details |= {"status": "dead-lettered", "agent": dead_letter.agent, "message": message}
         elif deadline and now > deadline:
             details |= {"status": "stalled", "message": f"{waiting_at} had not finished by the deadline"}
+    if (
+        last
+        and details["status"] in ("completed", "blocked")
+        and any(n.agent == last.record.agent for n in dead_letters)
+    ):
+        details |= {"outcome_unsent": True, "message": "its outcome may not have reached the results topic"}
     summaries = [
         StepSummary(
             **record.model_dump(include={"agent", "status", "attempt", "started_at"}),

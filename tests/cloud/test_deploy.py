@@ -18,7 +18,7 @@ def make(tmp_path):
     (tmp_path / "terraform").mkdir()
     stand_in(tmp_path / "bin", "gcloud", "echo 123")
     stand_in(tmp_path / "bin", "terraform", f'case "$*" in *output*) echo {REPOSITORY};; esac')
-    docker = """case "$1" in "$FAILING") exit 1;; login) cat >/dev/null;; build) echo sha256:abc >"${3#*=}";; esac"""
+    docker = """case "$1" in "$FAILING") exit 1;; login) cat >/dev/null;; image) echo sha256:abc;; esac"""
     calls = stand_in(tmp_path / "bin", "docker", docker)
 
     def run(*arguments, failing="nothing"):
@@ -39,7 +39,7 @@ def test_the_repository_comes_before_the_image_and_the_image_before_the_services
     assert '"europe-west4"' in (tmp_path / "terraform/my-project.tfvars").read_text()
 
     assert "does not say us-east1" in make("deploy", "PROJECT=my-project", "REGION=us-east1")[0].stderr
-    destroy = make("destroy", "PROJECT=my-project")[1][-1]
+    destroy = make("destroy", "PROJECT=my-project", "YES=no")[1][-1]
     assert "destroy -var-file=my-project.tfvars" in destroy
     assert "-auto-approve" not in destroy
 

@@ -156,6 +156,61 @@ def test_a_run_id_used_for_a_second_task_does_not_get_the_first_ones_platform(ch
     assert chain.status("mine").status == "completed"
 
 
+def test_a_mended_task_under_the_id_of_a_rejected_one_is_not_dropped_in_silence(chain):
+    for number, framework in enumerate(["fastapy", "fastapi"]):
+        event = {"run_id": "mine", "spec": {"services": {"a": {"framework": framework}}}}
+        chain.deliver(ARCHITECT, Message(json.dumps(event).encode(), id=str(number)))
+    assert "another task" in json.loads(chain.outcomes[1].data)["message"]
+
+
+def test_a_task_that_arrives_past_its_own_deadline_shows_as_stalled(chain):
+    event = {"run_id": "late", "task": TASK, "deadline": "2020-01-01T00:00:00Z"}
+    chain.deliver(ARCHITECT, Message(json.dumps(event).encode()))
+    assert chain.status("late").status == "stalled"
+    chain.client.retry(RunLedger(chain.ledger, "late"))
+    chain.run()
+    assert chain.outcome_types() == ["completed"]
+
+
+def test_a_bug_in_decoding_is_recorded_and_its_dead_letter_can_be_collected(chain, monkeypatch):
+    monkeypatch.setattr(codec, "task_of", lambda *arguments: 1 / 0)
+    chain.deliver(ARCHITECT, Message(TASK.encode(), id="1"))
+    assert json.loads(chain.outcomes[0].data)["cause"] == "internal"
+    record_dead_letter(Message(TASK.encode(), id="2"), chain.ledger, chain.now)
+    assert chain.status(chain.ledger.names("runs")[0]).status == "dead-lettered"
+
+
+@pytest.mark.parametrize(("text", "last"), [(TASK, "web-portal"), (f"{TASK} {GITHUB_TOKEN}", "security")])
+def test_an_outcome_that_was_recorded_and_never_published_is_shown_and_sent_by_retry(text, last, chain):
+    run = chain.client.start(task_of(text))
+    message = chain.run(until=last)
+    chain.deliver(last, message)
+    lost = chain.outcomes.pop()
+    record_dead_letter(message, chain.ledger, chain.now)
+    assert chain.status(run.run_id).outcome_unsent
+    chain.client.retry(run)
+    chain.run()
+    assert [message.attributes["ce-type"] for message in chain.outcomes] == [lost.attributes["ce-type"]]
+    assert not chain.status(run.run_id).outcome_unsent
+
+
+def test_a_dead_letter_of_a_recorded_step_counts_only_once_the_run_has_gone_quiet(chain):
+    run = chain.client.start(task_of(TASK))
+    message = chain.run(until="security")
+    chain.deliver("security", message)
+    record_dead_letter(message, chain.ledger, chain.now)
+    assert chain.status(run.run_id).status == "running"
+    chain.now += timedelta(minutes=10)
+    assert (chain.status(run.run_id).status, chain.status(run.run_id).agent) == ("dead-lettered", "security")
+
+
+def test_a_damaged_event_for_a_step_that_its_run_never_reached_is_no_second_outcome(chain):
+    run = chain.client.start(task_of(f"{TASK} {GITHUB_TOKEN}"))
+    chain.run()
+    chain.deliver("devex", Message(b"?", {**chain.sent[1].attributes, "ce-source": "/septet/observability"}))
+    assert [message.attributes["ce-subject"] == run.run_id for message in chain.outcomes] == [True, False]
+
+
 def edited(change):
     def damage(message):
         data = json.loads(message.data)
@@ -241,8 +296,13 @@ def test_a_damaged_copy_of_a_handled_event_does_not_touch_its_run(chain):
         (b'{"\\ud800": 1}', "not valid"),
         (b'{"spec": ' + b'{"a": ' * 900 + b"1" + b"}" * 901, "nested"),
         (b'{"spec": ' + b"[" * 100_000, "not valid JSON"),
+        (b'{"spec": "name: \\"\\\\Udeadbeef\\""}', "escape"),
+        (
+            b'{"task":"API","lock":{"decisions":[{"field":"a","value":"\\ud83d","reason":"","source":"rule"}]}}',
+            "surrogate",
+        ),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_bad_task_event_gets_an_outcome_that_names_the_cause(body, cause, chain):
     chain.deliver(ARCHITECT, Message(body, {"ce-subject": "../../x", "ce-attempt": "1"}, "9"))

@@ -40,6 +40,7 @@ def test_names_are_those_directly_under_the_folder(ledger):
     for key in ("runs/a/x", "runs/a/parts/y", "runs/ab/z"):
         ledger.create(key, b"")
     assert sorted(ledger.names("runs")) == ["a", "ab"]
+    assert ledger.names("runs", starting="ab") == ["ab"]
     assert sorted(ledger.names("runs/a")) == ["parts", "x"]
 
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 import httpx
 import pytest
 from a2a.client import ClientConfig, create_client
-from a2a.types import GetTaskRequest, Message, Part, Role, SendMessageRequest, TaskState
+from a2a.types import GetTaskRequest, ListTasksRequest, Message, Part, Role, SendMessageRequest, TaskState
 from a2a.utils import errors
 from google.protobuf.json_format import ParseDict
 
@@ -156,6 +156,8 @@ def test_start_run_publishes_onward_and_any_instance_follows_it(rest, emulator_h
         files = artifacts(finished)
         del files["envelope"]
         assert (files, finished.context_id) == (contents(envelope), "mine")
+        still_working = ListTasksRequest(status=TaskState.TASK_STATE_WORKING)
+        assert not with_client(served[ARCHITECT], lambda client: client.list_tasks(still_working)).tasks
         assert send(other[ARCHITECT], TASK, **fields).id == started.id
         with pytest.raises(errors.TaskNotFoundError):
             get(other[ARCHITECT], f"a2a-{'0' * 24}")

@@ -9,6 +9,7 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from septet.emulator import create_chain
+from septet.wiring import open_ledger
 from septet_schemas.chain import AGENTS
 from tests.support import pubsub
 from tests.support.cli import septet
@@ -122,3 +123,10 @@ def test_ctrl_c_is_not_a_success(route, tmp_path):
 def test_an_unknown_run_is_bad_input(name, cause, route):
     for command in ("status", "fetch", "retry"):
         assert cause in septet(command, name, code=2).err
+
+
+def test_runs_lists_the_rest_when_one_is_of_a_later_format(route):
+    run_id = septet("publish", TASK, "--wait").out.strip()
+    open_ledger("gs://operated").create("runs/newer/attempt-1.json", b'{"version": 2}')
+    result = septet("runs")
+    assert (run_id in result.out, "the run newer is left out" in result.err) == (True, True)

@@ -90,6 +90,21 @@ def test_a_bad_body_is_acknowledged_and_recorded_by_its_hash(sent, undecoded, ca
     assert (folder / "ledger/runs" / outcome["run_id"] / f"{ARCHITECT}.step").exists()
 
 
+def test_a_directly_posted_spec_keeps_its_numbers_as_written(architect):
+    url, rest, _ = architect
+    headers = {**EVENTARC, "ce-type": "dev.septet.task.submitted"}
+    http(url, b'{"spec": {"services": {"a": {"env": {"PY": 3.10}}}}}', headers)
+    assert json.loads(rest.next("septet-infrastructure")[1])["task"]["spec"]["services"]["a"]["env"] == {"PY": "3.10"}
+
+
+def test_a_malformed_a2a_call_leaves_no_secret_in_the_log(architect):
+    url, _, folder = architect
+    message = {"role": "user", "parts": [{"kind": "text", "text": GITHUB_TOKEN}]}
+    answer = http(f"{url}/a2a", {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": {"message": message}})
+    assert "error" in json.loads(answer[1])
+    assert GITHUB_TOKEN[-10:] not in (folder / f"{ARCHITECT}.log").read_text()
+
+
 def test_a_body_past_the_limit_is_refused(architect):
     assert http(architect[0], bytes(MAX_REQUEST_BYTES + 1))[0] == 413
 

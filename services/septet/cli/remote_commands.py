@@ -160,6 +160,8 @@ def _show_status(found: RunStatus) -> None:
         say(f"Deadline: {found.deadline:%F %T} UTC")
     if found.message:
         say(f"Why: {found.message}")
+    if found.outcome_unsent:
+        say(f"To publish it again: septet retry {found.run_id}")
     if found.findings:
         explain.show_blocked(found.findings, None)
     elif found.status == "completed":

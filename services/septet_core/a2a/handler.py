@@ -8,7 +8,15 @@ from typing import Any, NoReturn
 from a2a.server.context import ServerCallContext
 from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
 from a2a.server.tasks import InMemoryTaskStore
-from a2a.types import CancelTaskRequest, GetTaskRequest, ListTasksRequest, ListTasksResponse, SendMessageRequest, Task
+from a2a.types import (
+    CancelTaskRequest,
+    GetTaskRequest,
+    ListTasksRequest,
+    ListTasksResponse,
+    SendMessageRequest,
+    Task,
+    TaskState,
+)
 from a2a.utils import errors
 from a2a.utils.task import validate_history_length, validate_page_size
 from google.protobuf.json_format import MessageToDict
@@ -57,10 +65,16 @@ class Handler(RequestHandler):
         validate_history_length(params)
         if params.HasField("page_size"):
             validate_page_size(params.page_size)
+        working = ListTasksRequest(status=TaskState.TASK_STATE_WORKING, page_size=100)
+        for task in (await self._store.list(working, context)).tasks:
+            run = await self._find(task.id, context)  # It has moved on since it was stored.
+            run.ClearField("artifacts")
+            await self._store.save(run, context)
         page = await self._store.list(params, context)
         for task in page.tasks:
-            task.CopyFrom(await self._find(task.id, context))  # A run has moved on since it was stored.
-            if not params.include_artifacts:
+            if params.include_artifacts:
+                task.CopyFrom(await self._find(task.id, context))
+            else:
                 task.ClearField("artifacts")
         return page
 

@@ -10,7 +10,7 @@ from septet_core.bus import Message, check_size
 from septet_core.google_errors import reaching
 
 PUBLISH_SECONDS = 15
-PULL_SECONDS = 3
+PULL_SECONDS = 5
 
 
 class PubSubBus:

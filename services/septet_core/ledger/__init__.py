@@ -15,6 +15,6 @@ class Ledger(Protocol):
 
     def read(self, key: str) -> bytes | None: ...
 
-    def names(self, folder: str) -> list[str]:
-        """The names directly under a folder, the one last written to first."""
+    def names(self, folder: str, starting: str = "") -> list[str]:
+        """The names directly under a folder that start so, the one last written to first."""
         ...

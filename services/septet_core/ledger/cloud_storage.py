@@ -44,12 +44,12 @@ class CloudStorageLedger:
             except NotFound:
                 return None
 
-    def names(self, folder: str) -> list[str]:
+    def names(self, folder: str, starting: str = "") -> list[str]:
         prefix = f"{self._prefix}{folder}/"
         written: dict[str, datetime] = {}
         with self._reaching():
             for blob in self._bucket.list_blobs(
-                prefix=prefix, fields="items(name,timeCreated),nextPageToken", **_PATIENCE
+                prefix=prefix + starting, fields="items(name,timeCreated),nextPageToken", **_PATIENCE
             ):
                 name = blob.name.removeprefix(prefix).partition("/")[0]
                 written[name] = max(blob.time_created, written.get(name, blob.time_created))

@@ -40,10 +40,14 @@ class DirectoryLedger:
             except FileNotFoundError:
                 return None
 
-    def names(self, folder: str) -> list[str]:
+    def names(self, folder: str, starting: str = "") -> list[str]:
         with self._reaching():
             try:
-                paths = [path for path in (self._root / folder).iterdir() if path.name[0] != "."]
+                paths = [
+                    path
+                    for path in (self._root / folder).iterdir()
+                    if path.name[0] != "." and path.name.startswith(starting)
+                ]
             except FileNotFoundError:
                 return []
             return [path.name for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns)]

@@ -19,7 +19,7 @@ class MemoryLedger:
     def read(self, key: str) -> bytes | None:
         return self._objects.get(key)
 
-    def names(self, folder: str) -> list[str]:
+    def names(self, folder: str, starting: str = "") -> list[str]:
         with self._lock:
-            inside = [key.removeprefix(f"{folder}/") for key in self._objects if key.startswith(f"{folder}/")]
+            inside = [key.removeprefix(f"{folder}/") for key in self._objects if key.startswith(f"{folder}/{starting}")]
         return list(dict.fromkeys(key.partition("/")[0] for key in reversed(inside)))

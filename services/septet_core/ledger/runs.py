@@ -19,6 +19,10 @@ RUNS_FOLDER = "runs"
 RecordT = TypeVar("RecordT", bound=Contract)
 
 
+class UnreadableRecord(Unavailable):
+    """A passing fault for an agent: an instance of the Septet that wrote it may get the message next."""
+
+
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
@@ -132,4 +136,4 @@ class RunLedger:
             return kind.model_validate_json(raw)
         except ValidationError as error:
             problem = f"cannot read {self._ledger.uri}/{key} ({summarise(error)})"
-            raise Unavailable(f"{problem}; a later Septet may have written it") from None
+            raise UnreadableRecord(f"{problem}; a later Septet may have written it") from None
