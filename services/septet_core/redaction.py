@@ -38,10 +38,10 @@ _SPOKEN = re.compile(
     re.I,
 )
 _CLAUSE_END = re.compile(r"(?<=[.,;:!?)])|[ \t]*(?:\n|\Z)| (?:and|y) ")
+_VARIABLE_NAME = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+[.,;:!?)]*")
 _ORDINARY_WORD = re.compile(
-    r"(?:an?|the|in|on|not?|none|never|always|also|only|optional|kept|set|read"
-    r"|reset|secure|strong|random|empty|missing"
-    r"|unknown|[a-z]+ed|from|via|vault|en|la|el|una?)[.,;:!?)]*",
+    r"(?:an?|the|in|on|not?|none|never|always|also|only|optional|kept|set|read|reset|secure|strong|random"
+    r"|empty|missing|unknown|[a-z]+ed|from|via|vault|en|la|el|una?)[.,;:!?)]*",
     re.I,
 )
 
@@ -79,8 +79,6 @@ def _looks_random(value: str) -> bool:
 def _looks_chosen(value: str) -> bool:
     """Quoted, or with a digit or symbol that no word has."""
     word = value.rstrip(".,;:!?)")
-    if re.fullmatch(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+", word):  # The name of a variable.
-        return False
     return value[0] in "\"'" or (len(word) >= 6 and bool(re.search(r"[\d!@#$%^&*+=]", word)))
 
 
@@ -109,10 +107,11 @@ def _find_in_prose(text: str) -> Iterator[Secret]:
             yield Secret(*match.span("s"), "a password")
     for match in _SPOKEN.finditer(text):
         value = match["s"]
-        # A plain word is a password only where the clause ends on it: not "the password is checked by LDAP".
-        is_stated = match["word"] and (match["verb"] or "").strip().endswith((":", "=", "is", "es"))
-        is_last = _CLAUSE_END.match(text, match.end("s")) and not _ORDINARY_WORD.fullmatch(value)
-        if _is_literal(value) and (_looks_chosen(value) or (is_stated and is_last and "_" not in value)):
+        verb = (match["verb"] or "").strip() if match["word"] else ""
+        # After "is", a plain word counts only where the clause ends on it: not "the password is valid for a day".
+        is_stated = verb in (":", "=") or (verb.endswith(("is", "es")) and _CLAUSE_END.match(text, match.end("s")))
+        is_secret = _looks_chosen(value) or (is_stated and not _ORDINARY_WORD.fullmatch(value))
+        if is_secret and _is_literal(value) and not _VARIABLE_NAME.fullmatch(value):
             yield Secret(*match.span("s"), "a password")
 
 

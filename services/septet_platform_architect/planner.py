@@ -45,9 +45,8 @@ class Planner:
 
     def plan(self) -> ArchitectFacts:
         defaults = self.catalog.defaults
-        name = self._settle("name", self.spec.name, DEFAULT_NAME, "No name was given.")
-        if not self.to_lock:  # Always locked, so that the client can warn when it changes.
-            self.to_lock.append(self.decisions[-1])
+        # Locked, so that the client can warn when it changes.
+        name = self._settle("name", self.spec.name, DEFAULT_NAME, "No name was given.", lock=True)
         asked = self.spec.targets and list(dict.fromkeys([defaults.target, *self.spec.targets]))
         targets: list[str] = self._settle("targets", asked, [defaults.target], "Every platform runs on a laptop.")  # type: ignore[type-var]
         ci = self._settle("ci", self.spec.ci, defaults.ci, "It needs no server of your own.")
@@ -99,11 +98,13 @@ class Planner:
         if first or lock:
             self.to_lock.append(self.decisions[-1])
 
-    def _settle(self, field: str, asked: T | None, default: T, why: str, source: Source = "default") -> T:
+    def _settle(
+        self, field: str, asked: T | None, default: T, why: str, source: Source = "default", *, lock: bool = False
+    ) -> T:
         if asked is None:
-            self._record(field, default, source, why)
+            self._record(field, default, source, why, lock=lock)
             return default
-        self._record(field, asked, "spec", "The spec says so.")
+        self._record(field, asked, "spec", "The spec says so.", lock=lock)
         return asked
 
     def _host_ports(self, platform: str) -> dict[str, int]:

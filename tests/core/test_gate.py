@@ -97,3 +97,9 @@ def test_a_waived_secret_is_read_from_the_env_file_and_never_written():
     envelope = build(spec={"services": {"API": {"env": {"PASS": PASSWORD}}}, "waivers": [waiver]})
     assert "PASS: ${PASS}" in contents(envelope)["compose.yaml"]
     assert PASSWORD not in envelope.model_dump_json()
+
+
+def test_names_that_sound_like_secrets_trip_nothing():
+    names = ["token", "secret", "password", "auth-token", "api-key"]
+    services = {name: {"calls": names[:index], "uses": ["credentials"]} for index, name in enumerate(names)}
+    assert outcome(spec={"services": services, "resources": {"credentials": {"type": "redis"}}}).status == "completed"

@@ -87,3 +87,5 @@ def test_a_variable_is_judged_by_its_name_and_value(name, value, is_secret):
 
 def test_a_plain_word_is_a_password_where_the_clause_ends_on_it():
     assert redact("The password is swordfish. Use Redis") == f"The password is {MARK} Use Redis"
+    assert redact("The password is super_secret") == f"The password is {MARK}"
+    assert redact("password: swordfish for the database") == f"password: {MARK} for the database"

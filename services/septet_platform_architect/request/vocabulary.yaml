@@ -4,7 +4,7 @@
 platform:
   idp, platform, plataforma, service, services, servicio, servicios, microservice, microservices, microservicio,
   microservicios, api, apis, backend, backends, app, apps, application, applications, aplicacion, aplicaciones,
-  stack, dockerize, dockerise, dockerizar, containerize, paved road, golden path, dev environment
+  stack, container, containers, dockerize, dockerise, dockerizar, containerize, paved road, golden path, dev environment
 
 # Every platform has these. Asking to go without one gets a warning.
 features:
@@ -22,7 +22,7 @@ stateless: stateless, sin estado
 # These name a technology only beside a word from `platform` or `leads`, another technology, or capitalised.
 ambiguous:
   go, express, spring, gin, react, node, rust, ruby, java, flask, rails, angular, tornado, swarm, vault, helm,
-  oracle, rabbit, lambda, celery, sentry, nomad, elixir, container, compose, argo, travis, cassandra, loki
+  oracle, rabbit, lambda, celery, sentry, nomad, elixir, compose, argo, travis, cassandra, loki
 leads: in, with, using, use, en, con, usando
 idioms: go live, go with, to go, react quickly, react to, spring rolls, next spring
 

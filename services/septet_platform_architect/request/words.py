@@ -62,6 +62,7 @@ def _technologies() -> dict[str, Technology]:
         for group, spellings in load_catalog().spellings.items()
         if group not in ("kinds", "sizes")
         for spelling, technology in spellings.items()
+        if spelling != "container"  # A runtime in a spec; in a sentence, what everything runs in.
     }
 
 
@@ -106,18 +107,13 @@ def _disambiguate(terms: list[Term], position: int, text: str) -> Term:
         return term
     before = [t for t in terms[max(position - 1, 0) : position] if t.sentence == term.sentence]
     after = [t for t in terms[position + 1 : position + 2] if t.sentence == term.sentence]
-    is_counted = (
-        any(t.phrase.isdigit() for t in before)
-        and term.phrase == "node"
-        and not any("platform" in t.tags for t in after)
-    )
-    is_technology = (
-        term.phrase != "container"
-        and not is_counted
+    counts_machines = term.phrase == "node" and any(t.phrase.isdigit() for t in before)  # "a 3 node cluster"
+    is_technology = any("platform" in t.tags for t in before + after) or (
+        not counts_machines
         and (
             (before and text[term.start].isupper())
             or any(t.tags & {"leads", "affirm"} for t in before)
-            or any(t.technology or "platform" in t.tags for t in before + after)
+            or any(t.technology for t in before + after)
         )
     )
     return term if is_technology else replace(term, technology=None)
