@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from septet_core.bus import MAX_MESSAGE_BYTES, Message
-from septet_core.errors import BadEvent, InputError, summarise
+from septet_core.errors import BadEvent, summarise
 from septet_core.intake import make_task
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger, sha256
@@ -163,10 +163,7 @@ def task_of(event: TaskEvent, run: RunLedger) -> Task:
         event = TaskEvent(task=stored.text, spec=stored.spec.to_data() if stored.spec else None, lock=stored.lock)
     if isinstance(event.spec, str):
         return make_task(event.task, parse_text(event.spec, "spec"), event.lock)
-    try:
-        return make_task(event.task, None if event.spec is None else SpecSource("spec", event.spec), event.lock)
-    except RecursionError:
-        raise InputError("the spec is nested too deeply") from None
+    return make_task(event.task, None if event.spec is None else SpecSource("spec", event.spec), event.lock)
 
 
 def run_id_of(message: Message) -> str:

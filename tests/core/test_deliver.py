@@ -294,7 +294,7 @@ def test_a_damaged_copy_of_a_handled_event_does_not_touch_its_run(chain):
         (b'{"spec": {"services": {"api": {"port": 0}}}}', "services.api.port"),
         (b'{"spec": {"services": {"api": {"owner": "\\ud800"}}}}', "services.api.owner"),
         (b'{"\\ud800": 1}', "not valid"),
-        (b'{"spec": ' + b'{"a": ' * 900 + b"1" + b"}" * 901, "nested"),
+        (b'{"spec": ' + b'{"a": ' * 100 + b"1" + b"}" * 101, "nested"),
         (b'{"spec": ' + b"[" * 100_000, "not valid JSON"),
         (b'{"spec": "name: \\"\\\\Udeadbeef\\""}', "escape"),
         (

@@ -9,7 +9,7 @@ from septet_core.errors import InputError
 from septet_core.redaction import redact, redact_data
 from septet_core.spec.checks import check_spec
 from septet_core.spec.problems import Problem, explain
-from septet_core.spec.source import SpecSource
+from septet_core.spec.source import MAX_DEPTH, SpecSource
 from septet_schemas.spec import SPEC_VERSION, Spec
 
 MAX_PROBLEMS_SHOWN = 10
@@ -17,6 +17,7 @@ MAX_PROBLEMS_SHOWN = 10
 
 def read_spec(source: SpecSource, *, needs_services: bool = True) -> Spec:
     """The spec with its secrets redacted. Services may be left out when a task supplies them."""
+    _check_depth(source)
     data = redact_data(source.data)
     problems = list(_format_problems(data))
     if not problems:
@@ -33,6 +34,16 @@ def read_spec(source: SpecSource, *, needs_services: bool = True) -> Spec:
     if len(problems) > MAX_PROBLEMS_SHOWN:
         lines.append(f"and {len(problems) - MAX_PROBLEMS_SHOWN} more")
     raise InputError("\n".join(lines))
+
+
+def _check_depth(source: SpecSource) -> None:
+    """A spec that came as data has not been through the parser's limit."""
+    level = [source.data]
+    for _ in range(MAX_DEPTH + 1):
+        nested = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        level = [child for children in nested for child in children]
+    if level:
+        raise InputError(f"{source.name}: nested more than {MAX_DEPTH} levels deep")
 
 
 def _format_problems(data: Any) -> Iterator[Problem]:
