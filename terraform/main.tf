@@ -41,6 +41,9 @@ resource "google_artifact_registry_repository" "images" {
   depends_on = [google_project_service.api]
 }
 
+# Objects are never overwritten, so there are no versions to keep, and they hold no secret that needs a key of your own.
+#trivy:ignore:GCP-0078
+#trivy:ignore:GCP-0066
 resource "google_storage_bucket" "ledger" {
   name                        = "${var.project}${local.chain.ledger_bucket_suffix}"
   location                    = var.region

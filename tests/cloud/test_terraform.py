@@ -41,9 +41,9 @@ def test_it_is_valid_formatted_and_linted(folder):
     assert tools.run("tflint", "--recursive", cwd=folder).stdout == ""
 
 
-def test_trivy_finds_nothing_high(folder, tmp_path):
+def test_trivy_finds_nothing(folder, tmp_path):
     shutil.copy(tools.ROOT / "Dockerfile", folder)
-    options = ["--severity=HIGH,CRITICAL", "--format=json", f"--cache-dir={tmp_path}/cache"]
+    options = ["--format=json", f"--cache-dir={tmp_path}/cache"]
     results = json.loads(tools.run("trivy", "config", *options, folder).stdout)["Results"]
     assert {result["Type"] for result in results} >= {"terraform", "dockerfile"}
     assert [found["Title"] for result in results for found in result.get("Misconfigurations", [])] == []
