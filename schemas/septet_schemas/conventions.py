@@ -7,6 +7,7 @@ SPEC_SCHEMA_FILE = "docs/platform-config.schema.json"
 DECISIONS_FILE = "docs/decisions.md"
 REPORT_FILE = "security/report.json"
 SARIF_FILE = "security/report.sarif"
+PROMETHEUS_CONFIG = "observability/prometheus.yml"
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 

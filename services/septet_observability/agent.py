@@ -7,8 +7,9 @@ from septet_core.rendering import Templates
 from septet_observability.dashboard import dashboard_uid, render_dashboard
 from septet_observability.queries import Queries
 from septet_observability.rules import alert_rules, render_rules
-from septet_observability.stack import FOLDER, GRAFANA_USER, PROMETHEUS_CONFIG, stack_files
+from septet_observability.stack import FOLDER, GRAFANA_USER, stack_files
 from septet_schemas.base import Contract
+from septet_schemas.conventions import PROMETHEUS_CONFIG
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts, Monitoring, ObservabilityFacts
 from septet_schemas.outputs import Decision, File

@@ -5,12 +5,11 @@ from septet_core.containers import confinement, from_env_file, healthcheck, loop
 from septet_core.names import GRAFANA, PROMETHEUS
 from septet_core.yaml_text import Inline, document
 from septet_observability.dashboard import DATASOURCE
-from septet_schemas.conventions import METRICS_PATH, Verb, idp
+from septet_schemas.conventions import METRICS_PATH, PROMETHEUS_CONFIG, Verb, idp
 from septet_schemas.facts import ArchitectFacts, Tool
 from septet_schemas.outputs import File
 
 FOLDER = "observability"
-PROMETHEUS_CONFIG = f"{FOLDER}/prometheus.yml"
 GRAFANA_USER = "admin"
 _INTERVAL = "15s"
 _DASHBOARDS = "/etc/grafana/dashboards"

@@ -8,7 +8,7 @@ import typer
 
 from septet import alone
 from septet.cli import explain, finish
-from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Output, SpecFile, TaskText
+from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Folder, Output, SpecFile, TaskText
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
@@ -26,7 +26,7 @@ _GROUPS = {"Asked for": ("spec", "task"), "Derived": ("rule",), "Assumed": ("def
 def plan(
     task: TaskText = None,
     spec: SpecFile = None,
-    folder: Annotated[Path, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")] = Path(),
+    folder: Folder = Path(),
     as_json: AsJson = False,
 ) -> None:
     """Show what would be built and why. Writes nothing."""

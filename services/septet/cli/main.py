@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from septet.cli import local_commands, remote_commands, service_commands
+from septet.cli import local_commands, remote_commands, service_commands, verify_command
 from septet.cli.finish import BAD_INPUT, FAILED, INTERRUPTED
 from septet.cli.terminal import complain, say_json
 from septet_core.errors import BadEvent, InputError, Unavailable
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (
     local_commands.plan,
     local_commands.run,
+    verify_command.verify,
     local_commands.agent,
     service_commands.serve,
     service_commands.dev,

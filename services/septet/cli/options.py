@@ -8,6 +8,7 @@ import typer
 TaskText = Annotated[str | None, typer.Argument(metavar="[TASK]", help="What your teams run, in words.")]
 SpecFile = Annotated[Path | None, typer.Option("--spec", metavar="FILE", help="A platform-config.yaml.")]
 Output = Annotated[Path, typer.Option("-o", "--output", "-C", metavar="DIR", help="The platform's folder.")]
+Folder = Annotated[Path, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document; progress goes to standard error.")]
 AgentName = Annotated[str, typer.Argument(metavar="NAME", help="One of the seven agents.")]
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or the id of the task's Pub/Sub message.")]

@@ -17,31 +17,29 @@ def policy_of(envelope: Envelope) -> Policy | None:
     return envelope.facts(SecurityFacts).policy if "security" in envelope.agents else None
 
 
-def covers(waiver: Waiver, finding: Finding) -> bool:
-    return (waiver.rule, waiver.path) == (finding.rule, finding.path) and waiver.subject in (
-        None,
-        finding.subject,
-    )
+def _covers(waiver: Waiver, finding: Finding) -> bool:
+    is_same_place = waiver.path == finding.path and waiver.subject in (None, finding.subject)
+    return waiver.rule == finding.rule and is_same_place
+
+
+def with_waivers(findings: list[Finding], policy: Policy | None) -> list[Finding]:
+    """Each finding with the longest waiver that covers it."""
+    waivers = sorted(policy.waivers if policy else [], key=lambda waiver: waiver.expires, reverse=True)
+    return [
+        finding.model_copy(update={"waiver": next((w for w in waivers if _covers(w, finding)), None)})
+        for finding in findings
+    ]
+
+
+def blocks(finding: Finding, policy: Policy, today: date) -> bool:
+    is_waived = finding.waiver is not None and today <= finding.waiver.expires
+    return _RANK[finding.severity] >= _RANK[policy.blocks_at] and not is_waived
 
 
 def all_findings(envelope: Envelope) -> list[Finding]:
-    """The findings of every section, each with the longest waiver that covers it."""
-    policy = policy_of(envelope)
-    waivers = sorted(policy.waivers if policy else [], key=lambda waiver: waiver.expires, reverse=True)
-    return [
-        finding.model_copy(update={"waiver": next((w for w in waivers if covers(w, finding)), None)})
-        for section in envelope.sections
-        for finding in section.findings
-    ]
+    return with_waivers([found for section in envelope.sections for found in section.findings], policy_of(envelope))
 
 
 def blocking_findings(envelope: Envelope, today: date) -> list[Finding]:
     policy = policy_of(envelope)
-    if policy is None:
-        return []
-    return [
-        finding
-        for finding in all_findings(envelope)
-        if _RANK[finding.severity] >= _RANK[policy.blocks_at]
-        and (finding.waiver is None or finding.waiver.expires < today)
-    ]
+    return [finding for finding in all_findings(envelope) if policy and blocks(finding, policy, today)]

@@ -1,0 +1,39 @@
+"""`septet verify`."""
+
+from collections import Counter
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from septet.cli import finish
+from septet.cli.options import AsJson, Folder
+from septet.cli.terminal import say, say_json, styled
+
+_COLOURS = {"passed": "green", "failed": "red", "skipped": "yellow"}
+
+
+def verify(
+    folder: Folder = Path(),
+    strict: Annotated[bool, typer.Option("--strict", help="Count a missing tool as a failure.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Judge a platform's files as they are now, with the real tools that are installed."""
+    from septet.verify import verify as run_checks
+
+    results = []
+    for result in run_checks(folder):
+        results.append(result)
+        if not as_json:
+            advice = f" (not installed; {result.install})" if result.install else ""
+            say(f"{styled(result.status.ljust(7), _COLOURS[result.status])}  {result.name}{advice}")
+            for problem in result.problems:
+                say(indent(problem, " " * 11))
+    counts = Counter(result.status for result in results)
+    has_failed = bool(counts["failed"] or (strict and counts["skipped"]))
+    if as_json:
+        say_json({"status": "failed" if has_failed else "passed", "checks": finish.as_data(results)})
+    else:
+        say("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()))
+    raise typer.Exit(finish.FAILED if has_failed else 0)

@@ -1,0 +1,133 @@
+"""A platform's folder: what its spec plans, and what its files say."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from posixpath import dirname, join, normpath
+
+import yaml
+
+from septet.alone import run_alone
+from septet.workspace.lock_files import FOLDER
+from septet_core.errors import InputError
+from septet_core.policy.nodes import Node, parse
+from septet_core.spec.source import load_file
+from septet_schemas.chain import agents_before
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import InfrastructureFacts
+from septet_schemas.outputs import File
+
+MAX_FILE_BYTES = 5_000_000
+# What is installed, cached or private to this machine, and so is not the platform's.
+NOT_THE_PLATFORMS = (
+    ".git",
+    FOLDER,
+    ".env",
+    ".cache",
+    ".venv",
+    "node_modules",
+    "__pycache__",
+    ".pytest_cache",
+    ".ruff_cache",
+)
+
+
+@dataclass(frozen=True)
+class Container:
+    name: str
+    file: str
+    node: Node
+
+    def place(self, node: Node) -> str:
+        return f"{self.file}:{node.line}"
+
+    def resolve(self, path: str) -> str:
+        return normpath(join(dirname(self.file), path))
+
+    @property
+    def environment(self) -> dict[str, tuple[str, Node]]:
+        """By variable, its value and its place, from either of Compose's two notations."""
+        given = self.node["environment"]
+        listed = {item.text.partition("=")[0]: (item.text.partition("=")[2], item) for item in given.items}
+        return {name: (node.text, node) for name, node in given.fields.items()} | listed
+
+    @property
+    def context(self) -> str | None:
+        build = self.node["build"]
+        return self.resolve(build.text or build["context"].text or ".") if build else None
+
+    @property
+    def dockerfile(self) -> str | None:
+        return self.context and normpath(join(self.context, self.node["build"]["dockerfile"].text or "Dockerfile"))
+
+
+class Checkout:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / SPEC_FILE).is_file():
+            raise InputError(f"{folder} holds no {SPEC_FILE}; name a platform's folder with -C")
+        self.folder = folder
+        self.planned = _plan(folder)
+        self.texts = dict(_read_texts(folder))
+
+    def files(self) -> list[File]:
+        # Unchecked: a user's own file may have any name, and none of these is ever written.
+        return [File.model_construct(path=path, content=text) for path, text in self.texts.items()]
+
+    def matching(self, pattern: str) -> list[str]:
+        return [path for path in self.texts if re.search(pattern, path)]
+
+    def source_of(self, container: Container) -> dict[str, str]:
+        """The files that a container is built from, less its tests."""
+        inside = {path: text for path, text in self.texts.items() if path.startswith(f"{container.context}/")}
+        return {path: text for path, text in inside.items() if "/tests/" not in path}
+
+    def document(self, path: str) -> Node:
+        """Empty when the file is missing or does not parse. The security policy reports the latter."""
+        try:
+            return next(iter(parse(self.texts.get(path, ""))), Node(None))
+        except (yaml.YAMLError, RecursionError):
+            return Node(None)
+
+    @cached_property
+    def compose_files(self) -> list[str]:
+        found = [self.planned.facts(InfrastructureFacts).compose_file]
+        for path in found:
+            for item in self.document(path)["include"].items:
+                parts = [item.text, item["path"].text, *(part.text for part in item["path"].items)]
+                included = [normpath(join(dirname(path), part)) for part in parts if part]
+                found += [part for part in included if part not in found]
+        return found
+
+    @cached_property
+    def containers(self) -> dict[str, Container]:
+        return {
+            name: Container(name, path, node)
+            for path in self.compose_files
+            for name, node in self.document(path)["services"].fields.items()
+        }
+
+
+def _plan(folder: Path) -> Envelope:
+    """The sections up to the security agent's, which hold the names, the paths and the policy."""
+    first, *rest = agents_before("cicd")
+    envelope = run_alone(first, None, load_file(folder / SPEC_FILE), None)[0].envelope
+    for name in rest:
+        envelope = run_alone(name, None, envelope, None)[0].envelope
+    return envelope
+
+
+def _read_texts(folder: Path) -> Iterator[tuple[str, str]]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name not in NOT_THE_PLATFORMS)
+        for path in (Path(parent, name) for name in sorted(names) if name not in NOT_THE_PLATFORMS):
+            try:
+                raw = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else b"\0"
+            except OSError as error:
+                raise InputError(f"cannot read {path}: {error.strerror}") from None
+            if b"\0" not in raw:
+                text = raw.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+                yield path.relative_to(folder).as_posix(), text
