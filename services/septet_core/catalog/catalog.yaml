@@ -50,7 +50,7 @@ frameworks:
       fastapi: 0.168.4
       uvicorn: 0.58.0
     dev_packages:
-      httpx: 0.29.0
+      httpx2: 2.18.2
 
 kinds:
   web:
