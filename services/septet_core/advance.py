@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 from typing import Any
-
-from pydantic import TypeAdapter
 
 from septet_core.agent import Agent, Decisions
 from septet_core.errors import InputError
@@ -13,7 +10,7 @@ from septet_core.policy.report import report_files
 from septet_core.policy.scan import scan_files, scan_task
 from septet_core.policy.verdict import blocking_findings, policy_of
 from septet_schemas.chain import AGENTS, agents_before
-from septet_schemas.envelope import Envelope, Section
+from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Finding
 
 
@@ -53,11 +50,5 @@ def _check_turn(name: str, envelope: Envelope) -> None:
         raise InputError(f"{name} has no context from {missing[0]}; run {missing[0]} first{then}")
 
 
-@cache
-def _section_type() -> TypeAdapter[Section]:
-    return TypeAdapter(Section)
-
-
 def _append(envelope: Envelope, section: dict[str, Any]) -> Envelope:
-    sections = [*envelope.sections, _section_type().validate_python(section)]
-    return Envelope(**{**dict(envelope), "sections": sections})
+    return Envelope.model_validate({**dict(envelope), "sections": [*envelope.sections, section]})

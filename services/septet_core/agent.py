@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from pydantic import JsonValue
 
@@ -12,6 +12,9 @@ from septet_schemas.outputs import Decision, File, Finding, Source
 
 SettingsT = TypeVar("SettingsT", bound=Contract)
 ValueT = TypeVar("ValueT")
+
+FROM_THE_SPEC = "The spec says so."
+_HEADINGS: dict[Source, str] = {"spec": "Asked for", "task": "Asked for", "default": "Assumed", "rule": "Derived"}
 
 
 class Decisions(list[Decision]):
@@ -30,8 +33,8 @@ class Decisions(list[Decision]):
         if asked is None:
             self.add(field, value, "default", why_default)
         elif field not in self._explained:
-            self.add(field, value, "spec", "The spec says so.")
-        return default if asked is None else asked
+            self.add(field, value, "spec", FROM_THE_SPEC)
+        return cast(ValueT, value)
 
 
 @dataclass(frozen=True)
@@ -47,3 +50,11 @@ class Agent(Generic[SettingsT]):
     description: str
     decide: Callable[[Envelope, Decisions], SettingsT]
     render: Callable[[Envelope, SettingsT, list[Decision]], Rendered]
+
+
+def by_origin(decisions: Iterable[Decision]) -> dict[str, list[Decision]]:
+    """Under the headings that a reader sees. A heading may have none."""
+    groups: dict[str, list[Decision]] = {heading: [] for heading in _HEADINGS.values()}
+    for decision in decisions:
+        groups[_HEADINGS[decision.source]].append(decision)
+    return groups

@@ -35,6 +35,10 @@ def image_name(reference: str) -> str:
     return re.split("[:@]", reference.rsplit("/", 1)[-1])[0]
 
 
+def data_volume(name: str) -> str:
+    return f"{name}-data"
+
+
 def default_path(service: str) -> str:
     return f"services/{service}"
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from septet_core.catalog import fill, load_catalog
-from septet_core.names import identifier
+from septet_core.names import data_volume, identifier
 from septet_core.rendering import to_json
 from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, Verb, idp
 from septet_schemas.envelope import Envelope
@@ -45,7 +45,7 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     # Each password, with the volume whose data it locks. Compose prefixes volumes with the project.
     volumes = {r.password_variable: infrastructure.containers[name].volume for name, r in platform.resources.items()}
     volumes |= {
-        tool.password_variable: f"{name}-data" for name, tool in platform.tools.items() if tool.password_variable
+        tool.password_variable: data_volume(name) for name, tool in platform.tools.items() if tool.password_variable
     }
     tools = {name: {"url": tool.url} for name, tool in platform.tools.items()}
     for name, tool in platform.tools.items():

@@ -5,6 +5,7 @@ import json
 from septet_core.agent import Agent, Decisions, Rendered
 from septet_core.catalog import load_catalog
 from septet_core.containers import probe
+from septet_core.names import data_volume
 from septet_core.rendering import Templates
 from septet_infrastructure.compose import COMPOSE_FILE, render_compose
 from septet_schemas.base import Contract
@@ -45,7 +46,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
 
     # Compose names a built image after the project and the service.
     containers = {name: container(name, f"{platform.name}-{name}") for name in platform.services}
-    containers |= {name: container(name, r.image, f"{name}-data") for name, r in platform.resources.items()}
+    containers |= {name: container(name, r.image, data_volume(name)) for name, r in platform.resources.items()}
     passwords = [resource.password_variable for resource in platform.resources.values()]
     passwords += filter(None, (tool.password_variable for tool in platform.tools.values()))
     secrets = {secret for service in platform.services.values() for secret in service.secrets}

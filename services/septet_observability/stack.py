@@ -2,7 +2,7 @@
 
 from septet_core.catalog import load_catalog
 from septet_core.containers import confinement, from_env_file, healthcheck, loopback_port
-from septet_core.names import GRAFANA, PROMETHEUS
+from septet_core.names import GRAFANA, PROMETHEUS, data_volume
 from septet_core.yaml_text import Inline, document
 from septet_observability.dashboard import DATASOURCE
 from septet_schemas.conventions import METRICS_PATH, PROMETHEUS_CONFIG, Verb, idp
@@ -19,7 +19,7 @@ def stack_files(platform: ArchitectFacts) -> list[File]:
     prometheus, grafana = platform.tools[PROMETHEUS], platform.tools[GRAFANA]
     compose = {
         "services": {prometheus.name: _prometheus(prometheus), grafana.name: _grafana(grafana)},
-        "volumes": {f"{tool.name}-data": {} for tool in (prometheus, grafana)},
+        "volumes": {data_volume(tool.name): {} for tool in (prometheus, grafana)},
     }
     scrapes = [
         {
@@ -65,7 +65,7 @@ def _prometheus(tool: Tool) -> dict[str, object]:
             "--storage.tsdb.retention.time=32d",
         ],
         "ports": Inline([loopback_port(tool.host_port, tool.port)]),
-        "volumes": [".:/etc/prometheus:ro", f"{tool.name}-data:/prometheus"],
+        "volumes": [".:/etc/prometheus:ro", f"{data_volume(tool.name)}:/prometheus"],
         "healthcheck": healthcheck(_answers(tool, "/-/ready")),
         **confinement(),
     }
@@ -88,7 +88,7 @@ def _grafana(tool: Tool) -> dict[str, object]:
             "./grafana/datasources.yml:/etc/grafana/provisioning/datasources/datasources.yml:ro",
             "./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/dashboards.yml:ro",
             f"./dashboards:{_DASHBOARDS}:ro",
-            f"{tool.name}-data:/var/lib/grafana",
+            f"{data_volume(tool.name)}:/var/lib/grafana",
         ],
         "depends_on": {PROMETHEUS: {"condition": "service_healthy"}},
         "healthcheck": healthcheck(_answers(tool, "/api/health"), start_seconds=90),

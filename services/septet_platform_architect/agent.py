@@ -1,6 +1,6 @@
 """The platform architect."""
 
-from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.agent import Agent, Decisions, Rendered, by_origin
 from septet_core.rendering import Templates
 from septet_core.spec.editor_schema import editor_schema
 from septet_platform_architect.planner import Planner
@@ -12,7 +12,6 @@ from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import Decision, File
 
 TEMPLATES = Templates("septet_platform_architect")
-_GROUPS = {"Asked for": ("spec", "task"), "Assumed": ("default",), "Derived": ("rule",)}
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> ArchitectFacts:
@@ -20,11 +19,7 @@ def decide(envelope: Envelope, decisions: Decisions) -> ArchitectFacts:
 
 
 def render(envelope: Envelope, platform: ArchitectFacts, decisions: list[Decision]) -> Rendered:
-    groups = [
-        (title, members)
-        for title, sources in _GROUPS.items()
-        if (members := [decision for decision in decisions if decision.source in sources])
-    ]
+    groups = [(heading, members) for heading, members in by_origin(decisions).items() if members]
     files = [
         File(path=SPEC_FILE, content=render_spec(platform, decisions), starter=True),
         File(path=SPEC_SCHEMA_FILE, content=editor_schema()),

@@ -5,7 +5,7 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from septet_core import names
-from septet_core.agent import Decisions
+from septet_core.agent import FROM_THE_SPEC, Decisions
 from septet_core.catalog import load_catalog
 from septet_core.redaction import MARK
 from septet_platform_architect import ports
@@ -104,7 +104,7 @@ class Planner:
         if asked is None:
             self._record(field, default, source, why, lock=lock)
             return default
-        self._record(field, asked, "spec", "The spec says so.", lock=lock)
+        self._record(field, asked, "spec", FROM_THE_SPEC, lock=lock)
         return asked
 
     def _host_ports(self, platform: str) -> dict[str, int]:
@@ -120,7 +120,7 @@ class Planner:
 
     def _service(self, name: str, spec: ServiceSpec, host_ports: dict[str, int]) -> Service:
         at, catalog = f"services.{name}", self.catalog
-        self._record(at, name, "spec", "The spec says so.")
+        self._record(at, name, "spec", FROM_THE_SPEC)
         usual = catalog.runtimes[spec.runtime].default_framework if spec.runtime else catalog.defaults.framework
         framework = self._settle(f"{at}.framework", spec.framework, usual, "No framework was named.")
         entry = catalog.frameworks[framework]
@@ -129,7 +129,7 @@ class Planner:
         path = self._settle(f"{at}.path", spec.path, names.default_path(name), "A folder for each service.", "rule")
         port = self._settle(f"{at}.port", spec.port, entry.port, f"The usual port of {entry.title}.", "rule")
         if spec.host_port:
-            self._record(f"{at}.host_port", spec.host_port, "spec", "The spec says so.")
+            self._record(f"{at}.host_port", spec.host_port, "spec", FROM_THE_SPEC)
         host_port = spec.host_port or self._hashed_port(f"{at}.host_port", host_ports[name])
         if spec.public:
             self._record(f"{at}.public", True, "spec", "The spec says so. On a laptop it stays on loopback.")
@@ -138,7 +138,7 @@ class Planner:
 
         availability = f"{at}.slo.availability"
         if spec.slo and spec.slo.availability and (availability in self.origins or availability in self.locked):
-            self._record(availability, spec.slo.availability, "spec", "The spec says so.")
+            self._record(availability, spec.slo.availability, "spec", FROM_THE_SPEC)
 
         env, secrets = dict(spec.env or {}), list(dict.fromkeys(spec.secrets or []))
         for variable in [variable for variable, value in env.items() if MARK in value]:
@@ -169,12 +169,12 @@ class Planner:
     def _resource(self, name: str, spec: ResourceSpec) -> Resource:
         at, entry = f"resources.{name}", self.catalog.resources[spec.type]
         if at in self.origins or at in self.locked:
-            self._record(at, name, "spec", "The spec says so.")
-        self._record(f"{at}.type", spec.type, "spec", "The spec says so.", lock=True)
+            self._record(at, name, "spec", FROM_THE_SPEC)
+        self._record(f"{at}.type", spec.type, "spec", FROM_THE_SPEC, lock=True)
         asked = spec.version or (entry.version_of(spec.image) if spec.image else None)
         version = asked or self._locked_version(at, spec.type) or entry.default_version
         if asked:
-            self._record(f"{at}.version", version, "spec", "The spec says so.", lock=True)
+            self._record(f"{at}.version", version, "spec", FROM_THE_SPEC, lock=True)
         else:
             reason = "The newest major version. It is kept from now on, since data does not move by itself."
             self._record(f"{at}.version", version, "rule", reason, lock=True)

@@ -5,17 +5,13 @@ import yaml
 
 from septet_schemas.chain import AGENTS
 from tests.support.cli import septet
-from tests.support.platforms import EXAMPLES, SHOP, TASK, build, contents, tree
+from tests.support.platforms import EXAMPLES, SHOP, TASK, build, contents, files_of, tree
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ADK_OUTPUT_DIR", str(tmp_path / "adk"))
     return tmp_path / "adk"
-
-
-def files_of(document):
-    return {file["path"]: file["content"] for section in document["sections"] for file in section["files"]}
 
 
 @pytest.mark.parametrize("later", [[], [TASK], ["--context", "{}"]])

@@ -6,7 +6,7 @@ import pytest
 
 from septet_schemas.chain import AGENTS
 from tests.support import pubsub, tools
-from tests.support.platforms import TASK, contents
+from tests.support.platforms import TASK, contents, files_of
 from tests.support.recorder import recording_server, stand_in
 
 pytestmark = pytest.mark.slow
@@ -86,5 +86,4 @@ def test_the_pubsub_resources_applied_to_the_emulator_carry_a_run(
         rest.publish("septet-platform-architect", TASK.encode())
         attributes, data = rest.next("septet-results")
     assert attributes["ce-type"] == "dev.septet.run.completed"
-    files = {file["path"]: file["content"] for section in json.loads(data)["sections"] for file in section["files"]}
-    assert files == contents(envelope)
+    assert files_of(json.loads(data)) == contents(envelope)

@@ -8,7 +8,7 @@ from septet.emulator import create_chain, free_port
 from septet_schemas.chain import AGENTS
 from tests.support import pubsub, tools
 from tests.support.cli import septet
-from tests.support.platforms import TASK, contents, tree
+from tests.support.platforms import TASK, contents, files_of, tree
 from tests.support.processes import await_ok, eventually, http, running
 
 pytestmark = pytest.mark.slow
@@ -28,8 +28,7 @@ def test_seven_processes_that_share_nothing_carry_plain_text_to_the_same_bytes(r
     final = json.loads(data)
     assert attributes["ce-type"] == "dev.septet.run.completed"
     assert final["run_id"].startswith(f"msg-{message_id}-")
-    files = {file["path"]: file["content"] for section in final["sections"] for file in section["files"]}
-    assert files == contents(envelope)
+    assert files_of(final) == contents(envelope)
     for position, name in enumerate(AGENTS[1:], start=1):
         handed = json.loads(rest.next(f"watch-{name}")[1])
         assert handed["sections"] == final["sections"][:position]

@@ -13,7 +13,7 @@ from septet_core import codec
 from septet_core.bus import Message
 from septet_schemas.chain import AGENTS
 from tests.support import pubsub
-from tests.support.platforms import build, contents
+from tests.support.platforms import build, contents, files_of
 from tests.support.processes import await_ok
 
 pytestmark = pytest.mark.slow
@@ -64,5 +64,4 @@ def test_no_run_is_lost_or_wrong(rest, emulator_host, tmp_path, request):
     for run_id, task in tasks.items():
         ((kind, data),) = outcomes[run_id]
         assert kind == "dev.septet.run.completed"
-        files = {file["path"]: file["content"] for section in json.loads(data)["sections"] for file in section["files"]}
-        assert files == contents(build(task))
+        assert files_of(json.loads(data)) == contents(build(task))

@@ -39,6 +39,11 @@ def contents(envelope):
     return {file.path: file.content for file in envelope.files}
 
 
+def files_of(document):
+    """The same from an envelope as JSON data, read as a client that knows nothing of Septet would."""
+    return {file["path"]: file["content"] for section in document["sections"] for file in section["files"]}
+
+
 def write(envelope, folder):
     assert not write_platform(folder, envelope).conflicts
     return folder

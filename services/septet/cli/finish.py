@@ -11,6 +11,7 @@ from septet.cli.terminal import complain, heading, say, say_json, table
 from septet.workspace.changes import Changes
 from septet.workspace.lock_files import read_lock
 from septet.workspace.write import write_platform
+from septet_core.agent import by_origin
 from septet_core.intake import make_task
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
@@ -70,7 +71,7 @@ def write_and_report(status: RunStatus, envelope: Envelope, folder: Path, as_jso
     require_no_conflict(changes, as_json)
     if not as_json:
         explain.show_platform(envelope)
-        explain.show_decisions("Assumed", [d for d in envelope.decisions if d.source == "default"])
+        explain.show_decisions("Assumed", by_origin(envelope.decisions)["Assumed"])
         say()
     explain.show_warnings(envelope)
     explain.show_changes(changes)

@@ -12,6 +12,7 @@ from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Folder, Output
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
+from septet_core.agent import by_origin
 from septet_core.context import Context, parse_context
 from septet_core.errors import InputError
 from septet_core.ledger.memory import MemoryLedger
@@ -19,8 +20,6 @@ from septet_core.rendering import count
 from septet_core.spec.source import SpecSource, load_file, read_text
 from septet_schemas.chain import agent_after
 from septet_schemas.envelope import Envelope
-
-_GROUPS = {"Asked for": ("spec", "task"), "Derived": ("rule",), "Assumed": ("default",)}
 
 
 def plan(
@@ -43,8 +42,9 @@ def plan(
         )
     else:
         explain.show_platform(envelope)
-        for title, sources in _GROUPS.items():
-            explain.show_decisions(title, [d for d in envelope.decisions if d.source in sources])
+        groups = by_origin(envelope.decisions)
+        for heading in ("Asked for", "Derived", "Assumed"):
+            explain.show_decisions(heading, groups[heading])
         say(f"\n`septet run` would write {count(len(envelope.files), 'file')}.")
     explain.show_warnings(envelope)
 

@@ -10,12 +10,12 @@ from typing import Any
 from septet.verify.checkout import Checkout
 from septet_core.policy import dockerfile
 from septet_core.policy.nodes import Node
+from septet_core.policy.scan import WORKFLOWS
 from septet_core.spec.checks import PORT_VARIABLE
 from septet_schemas.conventions import IDP_SOURCE_DIR, PROMETHEUS_CONFIG, SPEC_FILE
 
 Problems = Iterator[str]
 
-WORKFLOWS = r"^\.github/workflows/[^/]+\.ya?ml$"
 IDP_DATA = f"{IDP_SOURCE_DIR}/platform.json"
 # A read that fails when the variable is unset: the starter's own, and Python's.
 _REQUIRED_VARIABLE = re.compile(r"""(?:\b_setting\(|\benviron\[)\s*["'](\w+)["']\s*[)\]](?!\s*=[^=])""")

@@ -8,9 +8,9 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from septet.verify.agreement import WORKFLOWS
 from septet.verify.checkout import NOT_THE_PLATFORMS, Checkout
 from septet.verify.results import Result, verdict
+from septet_core.policy.scan import WORKFLOWS
 from septet_schemas.conventions import PROMETHEUS_CONFIG
 from septet_schemas.facts import SecurityFacts
 

@@ -1,8 +1,7 @@
 """A ledger in a Cloud Storage bucket. It needs to create, read and list, and never to delete."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 from google.api_core.exceptions import Forbidden, NotFound, PreconditionFailed
@@ -55,7 +54,5 @@ class CloudStorageLedger:
                 written[name] = max(blob.time_created, written.get(name, blob.time_created))
         return sorted(written, key=written.__getitem__, reverse=True)
 
-    @contextmanager
-    def _reaching(self) -> Iterator[None]:
-        with reaching(f"the ledger {self.uri}"):
-            yield
+    def _reaching(self) -> AbstractContextManager[None]:
+        return reaching(f"the ledger {self.uri}")

@@ -18,7 +18,7 @@ from septet_schemas.outputs import File, Finding
 
 TASK_PATH = "task"
 _COMPOSE = re.compile(r"(^|/)(docker-)?compose[\w.-]*\.ya?ml$")
-_WORKFLOW = re.compile(r"^\.github/workflows/[^/]+\.ya?ml$")
+WORKFLOWS = r"^\.github/workflows/[^/]+\.ya?ml$"
 _DOCKERFILE = re.compile(r"(^|/|\.)(Docker|Container)file(\.(?!dockerignore)[\w-]+)?$")
 _ENV_FILE = re.compile(r"(^|/)\.env\.[\w.-]+$|\.env$")
 
@@ -75,7 +75,7 @@ def _check_yaml(file: File) -> Iterator[Hit]:
             yield from _check_settings(document)
             if _COMPOSE.search(file.path):
                 yield from check_compose(document)
-            elif _WORKFLOW.search(file.path):
+            elif re.search(WORKFLOWS, file.path):
                 yield from check_workflow(document)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
