@@ -71,6 +71,11 @@ def test_an_edit_to_the_spec_outdates_the_stored_sections(folder):
     assert "other" in yaml.safe_load((folder / "compose.yaml").read_text())["services"]
 
 
+def test_a_task_that_the_stored_sections_did_not_use_gets_a_warning(folder):
+    septet("agent", AGENTS[0], "--spec", EXAMPLES[0])
+    assert "the task changed nothing" in septet("agent", "infrastructure", "FastAPI with Redis").err
+
+
 def test_the_gate_cannot_be_stepped_around(folder):
     septet("agent", "infrastructure", "--context", "{services: {a: {}}, resources: {b: {type: redis, image: valkey}}}")
     assert "floating-tag" in septet("agent", "security", code=1).err

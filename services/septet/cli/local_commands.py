@@ -19,7 +19,6 @@ from septet_core.ledger.memory import MemoryLedger
 from septet_core.rendering import count
 from septet_core.spec.source import SpecSource, load_file, read_text
 from septet_schemas.chain import agent_after
-from septet_schemas.envelope import Envelope
 
 
 def plan(
@@ -84,7 +83,7 @@ def agent(
     if advanced.blocked_by:
         explain.show_blocked(advanced.blocked_by, given if isinstance(given, SpecSource) else None)
         finish.stop({"status": "blocked", "agent": name, "findings": finish.as_data(advanced.blocked_by)}, as_json)
-    if isinstance(given, Envelope) and task and given.task.text is None:
+    if task and advanced.envelope.task.text is None:
         warn("the context was made from a spec, so the task changed nothing")
     explain.show_warnings(advanced.envelope)
     if changes:
