@@ -4,16 +4,20 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick lint chaos tools schemas lock deploy destroy
+.PHONY: run test quick catalog lint chaos tools schemas lock deploy destroy
 
 run: .venv/runtime.installed
 	$(BIN)/septet run "$(TASK)" -o out/
 
 test: .venv/dev.installed .tools/wheels/downloaded
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not catalog" $(PYTEST_ARGS)
 
 quick: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 2 -m "not slow" $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 -m "not slow and not catalog" $(PYTEST_ARGS)
+
+catalog: tools .tools/wheels/downloaded
+	set -e; for script in scripts/tools/install-*; do $$script; done
+	$(BIN)/pytest --numprocesses 2 --dist loadscope --fail-on-skip -m catalog $(PYTEST_ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -47,6 +51,6 @@ $(BIN)/pip:
 	@touch $@
 
 # The tests install the starter's packages from here, so that they need no network.
-.tools/wheels/downloaded: services/septet_core/catalog/catalog.yaml $(wildcard .tools/python/bin/python3) | .venv/dev.installed
+.tools/wheels/downloaded: services/septet_core/catalog/runtimes/python.yaml $(wildcard .tools/python/bin/python3) | .venv/dev.installed
 	scripts/download-starter-wheels .tools/wheels
 	@touch $@

@@ -22,6 +22,18 @@ ROUTE_LABEL = "http_route"
 STATUS_LABEL = "http_response_status_code"
 LATENCY_BUCKETS_MS = (5, 10, 25, 50, 75, 100, 250, 500, 750, 1000, 2500, 5000, 7500, 10000)
 
+# A worker's counterpart, with the same buckets. The label is `ok` or `error`.
+TASK_DURATION_METRIC = "worker_task_duration_seconds"
+OUTCOME_LABEL = "outcome"
+
+# Where this variable has this value, a call to another service must carry a Google ID token.
+CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN = "CALLS_AUTH", "google-id-token"
+
+SERVICE_USER_ID = 10001
+KUBERNETES_DIR = "deploy/kubernetes"
+TERRAFORM_DIR = "deploy/terraform"
+SBOM_DIR = ".cache/sbom"
+
 # A service gets this long to finish its requests after SIGTERM.
 SHUTDOWN_SECONDS = 20
 
@@ -40,6 +52,16 @@ class Verb(StrEnum):
     SCAN = "scan"
     CHECK = "check"
     SHELL = "shell"
+    RUN = "run"
+    MIGRATE = "migrate"
+    SBOM = "sbom"
+    BOOTSTRAP = "bootstrap"
+    PROVISION = "provision"
+    SECRET = "secret"
+    PUSH = "push"
+    DEPLOY = "deploy"
+    SMOKE = "smoke"
+    ROLLBACK = "rollback"
 
 
 def idp(verb: Verb, *arguments: str) -> str:

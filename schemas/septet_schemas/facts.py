@@ -5,9 +5,10 @@ from typing import Literal
 from pydantic import Field
 
 from septet_schemas.base import Contract, Port, RelativePath, Severity
+from septet_schemas.conventions import LIVENESS_PATH, METRICS_PATH, READINESS_PATH, SERVICE_USER_ID
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Unsupported
-from septet_schemas.spec import Slo, Spec, Waiver
+from septet_schemas.spec import Replicas, Slo, Spec, Tls, Waiver
 
 
 class Connection(Contract):
@@ -17,14 +18,25 @@ class Connection(Contract):
     variable: str = Field(description="The variable that holds its URL.")
 
 
+class Paths(Contract):
+    """What a service answers over HTTP. One that brings its own container may answer none of them."""
+
+    live: str | None = None
+    ready: str | None = None
+    metrics: str | None = None
+
+
+STARTER_PATHS = Paths(live=LIVENESS_PATH, ready=READINESS_PATH, metrics=METRICS_PATH)
+
+
 class Service(Contract):
     name: str
     runtime: str
-    framework: str
+    framework: str | None = Field(None, description="Only a web service with a starter has one.")
     kind: str
     path: RelativePath
-    port: Port
-    host_port: Port
+    port: Port | None = Field(None, description="A job has none.")
+    host_port: Port | None = None
     public: bool
     description: str | None = None
     owner: str | None = None
@@ -34,10 +46,26 @@ class Service(Contract):
     secrets: list[str]
     size: str | None = Field(None, description="As asked for; infrastructure settles it.")
     slo: Slo = Field(description="As asked for; observability settles it.")
+    replicas: Replicas = Field(Replicas(), description="As asked for; infrastructure settles it.")
+    schedule: str | None = Field(None, description="A job's, as five cron fields in UTC.")
+    migrate: list[str] | None = Field(None, description="Replaces the image's entry point, once before a rollout.")
+    image: str | None = Field(None, description="A ready image. Without one, the service is built from `path`.")
+    command: list[str] | None = Field(None, description="Replaces the image's entry point.")
+    user: int = SERVICE_USER_ID
+    writable: list[str] = Field(["/tmp"], description="Scratch folders. The rest is read-only.")
+    paths: Paths = STARTER_PATHS
 
     @property
-    def url(self) -> str:
-        return f"http://127.0.0.1:{self.host_port}"
+    def url(self) -> str | None:
+        return f"http://127.0.0.1:{self.host_port}" if self.host_port else None
+
+    @property
+    def is_job(self) -> bool:
+        return self.kind == "job"
+
+    @property
+    def is_web(self) -> bool:
+        return self.kind == "web"
 
 
 class Resource(Contract):
@@ -52,6 +80,48 @@ class Resource(Contract):
     owner: str | None = None
     size: str | None = Field(None, description="As asked for; infrastructure settles it.")
     used_by: list[str]
+    secret: str | None = Field(None, description="Set when it exists already and is run nowhere: holds its URL.")
+
+
+class Workload(Contract):
+    """A service in one environment."""
+
+    env: dict[str, str] = Field(description="Added to the service's own, or replacing them.")
+    public: bool
+    host: str | None = Field(None, description="Set when it is public and has a domain.")
+
+
+class Placement(Contract):
+    """A resource on one target of one environment."""
+
+    how: Literal["run", "managed", "reference"]
+    secret: str = Field(description="The secret that holds its URL. The user supplies it for a reference.")
+
+
+class Missing(Contract):
+    """What a deployment needs and nobody gave."""
+
+    field: str
+    reason: str
+
+
+class Environment(Contract):
+    name: str
+    targets: list[str] = Field(description="Never compose.")
+    approval: bool
+    on_google: bool = Field(description="It lives in a Google Cloud project, which a bootstrap prepares.")
+    project: str | None = None
+    region: str | None = None
+    registry: str | None = Field(None, description="A service's images are at REGISTRY/NAME.")
+    cluster: str | None = None
+    namespace: str
+    domain: str | None = None
+    gateway_class: str | None = None
+    tls: Tls | None = None
+    alert_email: str | None = None
+    services: dict[str, Workload]
+    resources: dict[str, dict[str, Placement]] = Field(description="By target, then by name.")
+    missing: list[Missing]
 
 
 class Tool(Contract):
@@ -82,6 +152,20 @@ class ArchitectFacts(Contract):
     unread: list[str] = Field(description="Words of the request that changed nothing.")
     renamed: dict[str, str] = Field(description="Names that had to change, and what they became.")
     lock: Lock = Field(description="What the client keeps for the next run.")
+    environments: dict[str, Environment] = Field({}, description="In the order in which an image is promoted.")
+
+    @property
+    def local_resources(self) -> dict[str, Resource]:
+        """Those that the local stack runs."""
+        return {name: resource for name, resource in self.resources.items() if not resource.secret}
+
+    @property
+    def targets_in_use(self) -> list[str]:
+        """The local one, and each that an environment is deployed to."""
+        return [self.targets[0], *filter(self.environments_on, self.targets)]
+
+    def environments_on(self, target: str) -> list[Environment]:
+        return [environment for environment in self.environments.values() if target in environment.targets]
 
 
 class Container(Contract):
@@ -92,11 +176,23 @@ class Container(Contract):
     volume: str | None = None
 
 
+class Capacity(Contract):
+    """What a service or resource gets in one environment."""
+
+    size: str
+    cpus: float
+    memory_mb: int
+    min_replicas: int = 1
+    max_replicas: int = 1
+    storage_gb: int | None = None
+
+
 class InfrastructureFacts(Contract):
     compose_file: RelativePath
     containers: dict[str, Container] = Field(description="By the name of the service or resource.")
     passwords: list[str] = Field(description="Variables that get a random value on the user's machine.")
     secrets: list[str] = Field(description="Variables whose values the user supplies.")
+    capacities: dict[str, dict[str, Capacity]] = Field({}, description="By environment, then by name.")
 
 
 class Policy(Contract):
@@ -137,7 +233,7 @@ class Monitoring(Contract):
     latency_ms: int
     latency_percent: float
     alerts: list[Alert]
-    dashboard_url: str
+    dashboard_url: str | None = Field(None, description="A job has no dashboard.")
     runbook: RelativePath
 
 

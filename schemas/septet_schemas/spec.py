@@ -4,6 +4,7 @@ Runtimes, frameworks and the like are plain text here: the catalog says which va
 """
 
 import re
+import shlex
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -53,10 +54,34 @@ def _scalar_as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
+def _split_command(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    # No shell runs it, so its operators would reach the program as arguments.
+    if re.search(r"[$`|&;<>]", re.sub(r"'[^']*'", "", value)):
+        raise ValueError("is run without a shell; for $, && or | write [sh, -c, 'COMMAND']")
+    try:
+        return shlex.split(value)
+    except ValueError:
+        raise ValueError("has a quote that is never closed") from None
+
+
+def _check_absolute_path(path: str) -> str:
+    if not re.fullmatch(r"(/[A-Za-z0-9_.~-]+)*/?", path) or not path or ".." in path:
+        raise ValueError("must start with '/', and hold only letters, digits, '.', '_', '~', '-' and '/'")
+    return path
+
+
 Label = Annotated[Text, AfterValidator(_check_not_blank), Field(max_length=200)]
 Variable = Annotated[str, AfterValidator(_check_variable)]
 Scalar = Annotated[Text, BeforeValidator(_scalar_as_text, json_schema_input_type=str | float | bool)]
 HostPort = Annotated[int, Field(ge=1024, le=65535)]
+Image = Annotated[str, AfterValidator(_check_image)]
+AbsolutePath = Annotated[str, AfterValidator(_check_absolute_path)]
+CommandLine = Annotated[
+    list[Scalar], Field(min_length=1), BeforeValidator(_split_command, json_schema_input_type=str | list[Scalar])
+]
+Gigabytes = Annotated[int, Field(ge=1, le=65536)]
 
 
 class Slo(Contract):
@@ -71,11 +96,16 @@ class Slo(Contract):
     )
 
 
+class Replicas(Contract):
+    min: int | None = Field(None, ge=0, le=1000, description="The fewest instances. 0 is for Cloud Run only.")
+    max: int | None = Field(None, ge=1, le=1000, description="The most instances.")
+
+
 class ServiceSpec(Contract):
     runtime: Label | None = Field(None, description="The language. Follows from the framework.")
     framework: Label | None = Field(None, description="The framework of the starter source.")
-    kind: Label | None = Field(None, description="What the service does: web answers HTTP.")
-    schedule: Label | None = Field(None, description="When a job runs, in cron's notation.")
+    kind: Label | None = Field(None, description="web answers HTTP, a worker runs on, a job ends.")
+    schedule: Label | None = Field(None, description="When a job runs, in cron's notation and UTC.")
     path: RelativePath | None = Field(None, description="The folder of its source.")
     port: Port | None = Field(None, description="The port in the container.")
     host_port: HostPort | None = Field(None, description="The port on 127.0.0.1. Hashed from the name.")
@@ -88,24 +118,67 @@ class ServiceSpec(Contract):
     secrets: list[Variable] | None = Field(None, description="Names of secret variables. Never their values.")
     size: Label | None = Field(None, description="Its limits of CPU and memory.")
     slo: Slo | None = Field(None, description="The objectives that its alerts defend.")
+    replicas: Replicas | None = Field(None, description="How far it scales once deployed.")
+    migrate: CommandLine | None = Field(None, description="Runs once, in its image, before each rollout.")
+    image: Image | None = Field(None, description="For runtime container: a ready image, in place of a Dockerfile.")
+    command: CommandLine | None = Field(None, description="For runtime container: replaces the image's entry point.")
+    user: int | None = Field(None, ge=1, le=2**31 - 1, description="For runtime container: the id that it runs as.")
+    writable: list[AbsolutePath] | None = Field(None, description="Scratch folders that it writes to, beside /tmp.")
+    health_path: AbsolutePath | None = Field(None, description="For runtime container: answers 2xx when it is ready.")
+    metrics_path: AbsolutePath | None = Field(None, description="For runtime container: serves the starters' metrics.")
 
 
 class ResourceSpec(Contract):
     type: Label = Field(description="The kind of datastore.")
     version: Scalar | None = Field(None, description="Its major version.")
-    image: Annotated[str, AfterValidator(_check_image)] | None = Field(
+    image: Image | None = Field(
         None, description="An image to run in place of the catalog's. It must be configured the same way."
     )
     host_port: HostPort | None = Field(None, description="Publishes it on this port of 127.0.0.1.")
     description: Text | None = Field(None, description="What it holds, in a line.")
     owner: Label | None = Field(None, description="The team that answers for it.")
     size: Label | None = Field(None, description="Its limits of CPU and memory.")
+    storage_gb: Gigabytes | None = Field(None, description="The size of its disk once deployed.")
+    url_from: Variable | None = Field(None, description="It exists already, and the secret of this name holds its URL.")
+
+
+class ServiceOverride(Contract):
+    """What differs for a service in one environment."""
+
+    env: dict[Variable, Scalar] | None = Field(None, description="Variables that are added or replaced here.")
+    size: Label | None = Field(None, description="Its limits of CPU and memory.")
+    replicas: Replicas | None = Field(None, description="How far it scales.")
+    public: bool | None = Field(None, description="Whether it is reached from the internet.")
+    host: Label | None = Field(None, description="Its public host name, in place of NAME.DOMAIN.")
+
+
+class ResourceOverride(Contract):
+    """What differs for a resource in one environment."""
+
+    size: Label | None = Field(None, description="Its limits of CPU and memory.")
+    storage_gb: Gigabytes | None = Field(None, description="The size of its disk.")
+    url_from: Variable | None = Field(None, description="It exists here, and the secret of this name holds its URL.")
+
+
+class Tls(Contract):
+    issuer: Label | None = Field(None, description="The cert-manager ClusterIssuer that makes the certificate.")
+    certificate: Label | None = Field(None, description="The name of a TLS Secret that you put in the namespace.")
 
 
 class EnvironmentSpec(Contract):
-    project: Label | None = Field(None, description="The cloud project to deploy to.")
-    region: Label | None = Field(None, description="The region to deploy to.")
-    domain: Label | None = Field(None, description="The domain of the public services.")
+    target: Label | None = Field(None, description="Its one target, when the platform has several.")
+    project: Label | None = Field(None, description="The Google Cloud project to deploy to.")
+    region: Label | None = Field(None, description="The Google Cloud region to deploy to.")
+    registry: Label | None = Field(None, description="Where images go. With a project: its Artifact Registry.")
+    cluster: Label | None = Field(None, description="A kubectl context or, with a project, a GKE cluster's name.")
+    namespace: Label | None = Field(None, description="The Kubernetes namespace.")
+    domain: Label | None = Field(None, description="A public service is reached at NAME.DOMAIN.")
+    gateway_class: Label | None = Field(None, description="The cluster's GatewayClass, for the public services.")
+    tls: Tls | None = Field(None, description="Where the Gateway's certificate comes from.")
+    approval: bool | None = Field(None, description="Whether a person must approve each deployment.")
+    alert_email: Label | None = Field(None, description="Where Cloud Monitoring sends alerts.")
+    services: dict[Label, ServiceOverride] | None = Field(None, description="What differs here, by service.")
+    resources: dict[Label, ResourceOverride] | None = Field(None, description="What differs here, by resource.")
 
 
 class SecuritySpec(Contract):

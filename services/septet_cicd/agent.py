@@ -48,7 +48,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
 
 
 def _service_plan(service: Service, settings: Settings) -> Plan:
-    jobs = (Job("source", settings.source_stages, service.runtime), Job("image", settings.image_stages))
+    source = (Job("source", settings.source_stages, service.runtime),) if service.runtime != "container" else ()
+    jobs = (*source, Job("image", settings.image_stages))
     return Plan(f"service-{service.name}", service.name, (f"{service.path}/**",), jobs)
 
 

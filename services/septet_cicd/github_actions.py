@@ -63,7 +63,8 @@ def _name_the_pins(text: str) -> str:
 def dependency_updates(platform: ArchitectFacts) -> File:
     folders = defaultdict(list, {"github-actions": ["/"]})
     for service in platform.services.values():
-        folders[load_catalog().runtimes[service.runtime].ecosystem].append(f"/{service.path}")
+        if runtime := load_catalog().runtimes.get(service.runtime):
+            folders[runtime.ecosystem].append(f"/{service.path}")
     updates = [
         {
             "package-ecosystem": ecosystem,

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
+from types import ModuleType
 from typing import Any, Generic, TypeVar, cast
 
 from pydantic import JsonValue
 
+from septet_core.names import identifier
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File, Finding, Source
@@ -50,6 +53,11 @@ class Agent(Generic[SettingsT]):
     description: str
     decide: Callable[[Envelope, Decisions], SettingsT]
     render: Callable[[Envelope, SettingsT, list[Decision]], Rendered]
+
+
+def implementation(package: str, choice: str) -> ModuleType:
+    """A target or CI system of the catalog has a module of its name in each agent that writes for it."""
+    return import_module(f"{package}.{identifier(choice)}")
 
 
 def by_origin(decisions: Iterable[Decision]) -> dict[str, list[Decision]]:

@@ -1,5 +1,6 @@
 """Names that are valid everywhere: as a DNS label, a container, an image, a file and a catalog entity."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -7,8 +8,8 @@ from collections.abc import Mapping
 MAX_NAME_LENGTH = 40
 
 # The platform's own containers and top-level folders.
-PROMETHEUS, GRAFANA, PORTAL = "prometheus", "grafana", "idp-portal"
-RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, "alertmanager", "localhost"})
+PROMETHEUS, GRAFANA, PORTAL, PROBER = "prometheus", "grafana", "idp-portal", "idp-prober"
+RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, PROBER, "alertmanager", "localhost"})
 RESERVED_FOLDERS = frozenset(
     {".github", ".cache", "deploy", "docs", "observability", "portal", "security", "templates", "tools"}
 )
@@ -20,6 +21,26 @@ def valid_name(text: str, *, prefix: str = "app") -> str:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", ascii_text).lower()
     name = re.sub(r"[^a-z0-9]+", "-", words).strip("-")
     return f"{prefix}-{name}" if name[:1].isdigit() else name
+
+
+def fitted(name: str, limit: int) -> str:
+    """For a target with a tighter limit. The hash keeps two long names apart."""
+    if len(name) <= limit:
+        return name
+    return f"{name[: limit - 9].rstrip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def migration(service: str) -> str:
+    return f"{service}-migrate"
+
+
+def local_migration(service: str) -> str:
+    """In Compose. No valid name holds an underscore."""
+    return f"{service}_migrate"
+
+
+def connection_secret(resource: str) -> str:
+    return variable(resource, "CONNECTION_URL")
 
 
 def identifier(name: str) -> str:

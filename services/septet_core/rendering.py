@@ -21,7 +21,8 @@ def to_json(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
-def python_literal(value: str) -> str:
+def quoted(value: str) -> str:
+    """A string literal of Python, JavaScript, Go, Java or JSON."""
     return json.dumps(value, ensure_ascii=False)
 
 
@@ -54,7 +55,7 @@ def _environment(package: str) -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
     )
-    environment.filters.update(md=markdown, py=python_literal, figure=figure, plain=plain, counted=count)
+    environment.filters.update(md=markdown, py=quoted, quoted=quoted, figure=figure, plain=plain, counted=count)
     environment.globals.update(conventions=conventions, idp=conventions.idp, Verb=conventions.Verb)
     return environment
 

@@ -43,7 +43,9 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     infrastructure = envelope.facts(InfrastructureFacts)
     security, observability = envelope.facts(SecurityFacts), envelope.facts(ObservabilityFacts)
     # Each password, with the volume whose data it locks. Compose prefixes volumes with the project.
-    volumes = {r.password_variable: infrastructure.containers[name].volume for name, r in platform.resources.items()}
+    volumes = {
+        r.password_variable: infrastructure.containers[name].volume for name, r in platform.local_resources.items()
+    }
     volumes |= {
         tool.password_variable: data_volume(name) for name, tool in platform.tools.items() if tool.password_variable
     }
@@ -65,12 +67,12 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
         },
         "resources": {
             name: {"shell": [fill(word, database=identifier(name)) for word in catalog.resources[r.type].shell]}
-            for name, r in platform.resources.items()
+            for name, r in platform.local_resources.items()
         },
         "tools": tools,
         "passwords": {name: f"{platform.name}_{volumes[name]}" for name in infrastructure.passwords},
         "secrets": infrastructure.secrets,
-        "runtimes": {s.runtime: catalog.runtimes[s.runtime].tasks.model_dump() for s in platform.services.values()},
+        "runtimes": {name: runtime.tasks.model_dump() for name, runtime in catalog.runtimes_of(platform).items()},
         "images": {"trivy": security.scanner_image, "promtool": observability.prometheus_image},
         "scanner_config": security.scanner_config,
         "prometheus_config": observability.prometheus_config,

@@ -1,4 +1,4 @@
-"""A service's first source: its runtime's files, its framework's, and a client for each resource."""
+"""A service's first source: its runtime's files, its framework's or kind's, and a client for each resource."""
 
 from pathlib import PurePosixPath
 
@@ -12,26 +12,40 @@ TEMPLATES = Templates("septet_devex")
 
 def starter_files(service: Service, platform: ArchitectFacts) -> list[File]:
     catalog = load_catalog()
-    runtime, framework = catalog.runtimes[service.runtime], catalog.frameworks[service.framework]
+    if service.runtime not in catalog.runtimes:
+        return [] if service.image else _render(service, [f"runtimes/{service.runtime}"], {"service": service})
+    runtime = catalog.runtimes[service.runtime]
+    starter = catalog.starter(service.runtime, service.framework, service.kind)
     types = sorted({platform.resources[link.name].type for link in service.uses})
-    packages = {**runtime.packages, **framework.packages}
+    packages = {**runtime.packages, **starter.packages}
     for kind in types:
-        packages |= catalog.resources[kind].packages[service.runtime]
+        packages |= runtime.clients[kind]
+    brokers = (link for link in service.uses if catalog.resources[platform.resources[link.name].type].role == "broker")
     values = {
         "service": service,
+        "runtime": runtime,
+        "starter": starter,
         "resources": platform.resources,
         "resource_types": types,
+        "broker": next(brokers, None),
         "packages": packages,
-        "dev_packages": {**runtime.dev_packages, **framework.dev_packages},
+        "dev_packages": {**runtime.dev_packages, **starter.dev_packages},
     }
-    folders = [f"runtimes/{service.runtime}", f"frameworks/{service.framework}"]
-    folders += [f"resources/{kind}/{service.runtime}" for kind in types]
-    return [
-        File(
-            path=f"{service.path}/{PurePosixPath(template).relative_to(folder).with_suffix('')}",
-            content=TEMPLATES.render(template, **values),
-            starter=True,
-        )
+    own = f"frameworks/{service.framework}" if service.framework else f"kinds/{service.kind}/{service.runtime}"
+    clients = [f"resources/{kind}/{service.runtime}" for kind in types]
+    return _render(service, [f"runtimes/{service.runtime}", own, *clients], values)
+
+
+def _render(service: Service, folders: list[str], values: dict[str, object]) -> list[File]:
+    """A later folder's file replaces an earlier one's. A template that yields nothing gives no file."""
+    templates = {
+        PurePosixPath(template).relative_to(folder).with_suffix(""): template
         for folder in folders
         for template in TEMPLATES.under(folder)
+    }
+    contents = {path: TEMPLATES.render(template, **values) for path, template in templates.items()}
+    return [
+        File(path=f"{service.path}/{path}", content=content, starter=True)
+        for path, content in contents.items()
+        if content.strip() or path.name == "__init__.py"
     ]

@@ -28,6 +28,7 @@ def stack_files(platform: ArchitectFacts) -> list[File]:
             "static_configs": [{"targets": Inline([f"{service.name}:{service.port}"])}],
         }
         for service in platform.services.values()
+        if service.paths.metrics
     ]
     config = {
         "global": {"scrape_interval": _INTERVAL, "evaluation_interval": _INTERVAL},

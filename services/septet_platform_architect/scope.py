@@ -22,7 +22,6 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
         choices: list[tuple[Group, str]] = [
             ("frameworks", "framework"),
             ("runtimes", "runtime"),
-            ("kinds", "kind"),
         ]
         consequence = f"the service {name} is left out"
         if all(
@@ -30,9 +29,12 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
         ):
             services[name] = service
     if not services:
-        offered = ", ".join(entry.title for entry in catalog.frameworks.values())
+        offered = ", ".join(entry.title for entry in catalog.runtimes.values())
         reasons = "".join(f"\n  {item.reason}" for item in unsupported)
-        raise InputError(f"no service here can be built; Septet builds web services in {offered}{reasons}")
+        raise InputError(
+            f"no service here can be built; Septet has starters for {offered}, "
+            f"and takes any Dockerfile or image as `runtime: container`{reasons}"
+        )
 
     resources = {
         name: resource
@@ -44,21 +46,25 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
         calls = [called for called in service.calls or [] if called in services]
         services[name] = service.model_copy(update={"uses": uses, "calls": calls})
 
-    local = catalog.targets[catalog.defaults.target].title
-    targets = [
-        t for t in spec.targets or [] if can_build("targets", t, "targets", f"the platform runs on {local} only")
-    ]
+    targets = [t for t in spec.targets or [] if can_build("targets", t, "targets", "nothing is deployed there")]
     instead = f"the pipelines are for {catalog.ci_systems[catalog.defaults.ci].title} instead"
     ci = spec.ci if can_build("ci_systems", spec.ci, "ci", instead) else None
-    for name in spec.environments or {}:
+    environments = {
+        name: environment
+        for name, environment in (spec.environments or {}).items()
+        if can_build("targets", environment.target, f"environments.{name}.target", f"{name} is left out")
+    }
+    if set(targets) <= {catalog.defaults.target}:
+        local = catalog.targets[catalog.defaults.target].title
         reason = f"{local} is the only target, so nothing is deployed to this environment."
-        unsupported.append(Unsupported(name=name, path=f"environments.{name}", reason=reason))
+        unsupported += [Unsupported(name=name, path=f"environments.{name}", reason=reason) for name in environments]
+        environments = {}
 
     kept = {
         "services": services,
         "resources": resources,
         "targets": targets or None,
         "ci": ci,
-        "environments": None,
+        "environments": environments or None,
     }
     return spec.model_copy(update=kept), unsupported

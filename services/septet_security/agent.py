@@ -67,8 +67,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
 
 
 def _scanner_config(envelope: Envelope, policy: Policy) -> str:
-    runtimes = {service.runtime for service in envelope.architecture.services.values()}
-    installed = sorted({f"**/{load_catalog().runtimes[runtime].tasks.install_dir}" for runtime in runtimes})
+    runtimes = load_catalog().runtimes_of(envelope.architecture).values()
+    installed = sorted({f"**/{runtime.tasks.install_dir}" for runtime in runtimes})
     config = {
         "exit-code": 1,
         "severity": Inline(_SCANNER_SEVERITIES[policy.blocks_at]),

@@ -4,13 +4,13 @@ import pytest
 
 from septet_core.agent import Decisions
 from septet_core.errors import InputError
-from septet_platform_architect.planner import Planner
+from septet_platform_architect import planner
 from septet_platform_architect.wishes import gather
 from tests.support.platforms import TASK, task_of
 
 
 def plan(text, spec=None):
-    return Planner(gather(task_of(text, spec)), Decisions()).plan()
+    return planner.plan(gather(task_of(text, spec)), Decisions())
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ def isolate_environment(environment):
             del environment[name]
     folders = [
         Path(sys.executable).parent,
-        *(TOOLS / name / "bin" for name in ("conda", "terraform", "go", "debian/usr")),
+        *(TOOLS / name / "bin" for name in ("conda", "terraform", "kubernetes", "go", "debian/usr")),
     ]
     environment.update(
         PATH=os.pathsep.join([*map(str, folders), environment["PATH"]]),
@@ -39,6 +39,11 @@ def isolate_environment(environment):
 
 def need(program):
     return shutil.which(program) or pytest.skip(f"{program} is not installed; run `make tools`")
+
+
+def installed(name):
+    """A folder of .tools/ that is kept off the PATH."""
+    return TOOLS / name if (TOOLS / f"{name}.installed").exists() else pytest.skip(f"no {name}; run `make catalog`")
 
 
 def run(program, *arguments, check=True, env=None, timeout=300, **options):

@@ -45,7 +45,7 @@ def show_platform(envelope: Envelope) -> None:
     for service in platform.services.values():
         links = {"uses": service.uses, "calls": service.calls}
         aside = "; ".join(f"{verb} {', '.join(link.name for link in some)}" for verb, some in links.items() if some)
-        rows.append((service.name, f"{catalog.frameworks[service.framework].title} at {service.url}", aside))
+        rows.append((service.name, catalog.stack_of(service) + (f" at {service.url}" if service.url else ""), aside))
     rows += [(r.name, catalog.resources[r.type].title, r.image) for r in platform.resources.values()]
     rows.append(("runs on", ", ".join(catalog.targets[target].title for target in platform.targets), ""))
     rows.append(("pipelines", catalog.ci_systems[platform.ci].title, ""))

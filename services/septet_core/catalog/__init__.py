@@ -5,16 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import yaml
 
 from septet_core.catalog import entries
+from septet_core.catalog.resource_type import ResourceType
 from septet_core.yaml_text import FastLoader
 from septet_schemas.base import Contract
+from septet_schemas.facts import ArchitectFacts, Service
 
 Group = Literal["runtimes", "frameworks", "kinds", "resources", "targets", "ci_systems", "sizes", "tools"]
 GROUPS: tuple[Group, ...] = get_args(Group)
+CONTAINER = "container"
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ def fold(text: str) -> str:
 class Catalog(Contract):
     defaults: entries.Defaults
     runtimes: dict[str, entries.Runtime]
+    container: entries.Entry
     frameworks: dict[str, entries.Framework]
     kinds: dict[str, entries.Entry]
-    resources: dict[str, entries.ResourceType]
-    targets: dict[str, entries.Entry]
+    resources: dict[str, ResourceType]
+    targets: dict[str, entries.Target]
     ci_systems: dict[str, entries.Entry]
     sizes: dict[str, entries.Size]
     images: dict[str, str]
@@ -47,7 +51,22 @@ class Catalog(Contract):
     known: dict[Group, dict[str, entries.Known]]
 
     def supported(self, group: Group) -> Mapping[str, entries.Entry]:
-        return getattr(self, group, {})
+        return {**self.runtimes, CONTAINER: self.container} if group == "runtimes" else getattr(self, group, {})
+
+    def starter(self, runtime: str, framework: str | None, kind: str) -> entries.Starter:
+        return self.frameworks[framework] if framework else self.runtimes[runtime].starters[kind]
+
+    def runtimes_of(self, platform: ArchitectFacts) -> dict[str, entries.Runtime]:
+        """Those of its starters."""
+        used = {service.runtime for service in platform.services.values()}
+        return {name: runtime for name, runtime in self.runtimes.items() if name in used}
+
+    def stack_of(self, service: Service) -> str:
+        """`Gin`, or `Go worker`."""
+        if service.framework:
+            return self.frameworks[service.framework].title
+        runtime = self.supported("runtimes")[service.runtime].title
+        return runtime if service.is_web else f"{runtime} {service.kind}"
 
     @cached_property
     def spellings(self) -> dict[Group, dict[str, Technology]]:
@@ -70,13 +89,15 @@ class Catalog(Contract):
 
 @cache
 def load_catalog() -> Catalog:
-    def read(name: str) -> dict[str, object]:
-        text = Path(__file__).with_name(name).read_text(encoding="utf-8")
-        return dict(yaml.load(text, FastLoader))
-
-    return Catalog.model_validate({**read("catalog.yaml"), "known": read("known.yaml")})
+    folder = Path(__file__).parent
+    data: dict[str, Any] = {}
+    for path in sorted(folder.rglob("*.yaml")):
+        part = yaml.load(path.read_text(encoding="utf-8"), FastLoader)
+        for key, value in ({"known": part} if path.name == "known.yaml" else part).items():
+            data[key] = {**data.get(key, {}), **value} if isinstance(value, dict) else value
+    return Catalog.model_validate(data)
 
 
 def fill(template: str, **values: object) -> str:
     """Fill in an entry's `{placeholders}`. Other braces belong to the shell and are left alone."""
-    return re.sub(r"\{([a-z]+)\}", lambda match: str(values[match[1]]), template)
+    return re.sub(r"(?<!\$)\{([a-z]+)\}", lambda match: str(values[match[1]]), template)

@@ -1,4 +1,4 @@
-# Everything that Septet can build. Versions, image tags and action pins are written here alone.
+# What Septet can build. The files of this folder are merged, and hold every version, image tag and action pin.
 
 defaults:
   framework: fastapi
@@ -9,119 +9,34 @@ defaults:
   profile: standard
   availability: 99.9
   latency_ms: 500
+  port: 8080
+  schedule: 0 3 * * *
+  environments: [staging, production]
+  storage_gb: 10
 
-runtimes:
-  python:
-    title: Python
-    aliases: [python3, py]
-    version: "3.14"
-    image: python:3.14.7-slim-trixie
-    default_framework: fastapi
-    ecosystem: pip
-    setup_action: {name: actions/setup-python, version_input: python-version}
-    # The image has no curl.
-    probe: [python, -c, "import urllib.request; urllib.request.urlopen('{url}', timeout=4)"]
-    packages:
-      prometheus-client: 0.27.0
-    dev_packages:
-      pytest: 9.2.0
-      ruff: 0.17.8
-    ignore: [.venv/, __pycache__/, .pytest_cache/, .ruff_cache/]
-    tasks:
-      manifests: [requirements.txt, requirements-dev.txt]
-      install_dir: .venv
-      install:
-        - [python3, -m, venv, .venv]
-        - [.venv/bin/python, -m, pip, install, --quiet, --requirement, requirements-dev.txt]
-      lint:
-        - [.venv/bin/python, -m, ruff, check, .]
-        - [.venv/bin/python, -m, ruff, format, --check, .]
-      test:
-        - [.venv/bin/python, -m, pytest]
-
-frameworks:
-  fastapi:
-    title: FastAPI
-    aliases: [fast api]
-    runtime: python
-    port: 8000
-    command: [python, -m, app]
-    packages:
-      fastapi: 0.168.4
-      uvicorn: 0.58.0
-    dev_packages:
-      httpx2: 2.18.2
+# The runtime that has no starter.
+container:
+  title: Own container
+  aliases: [dockerfile]
 
 kinds:
   web:
     title: Web service
-
-# In `url`, `environment`, `command`, `healthcheck` and `shell`, these are filled in:
-# {host}, {port}, {database}, and {password}, which stands for the variable that holds it.
-resources:
-  postgres:
-    title: PostgreSQL
-    aliases: [postgresql, postgre, pg, psql, pgsql]
-    role: database
-    assumed: true
-    name_suffix: db
-    port: 5432
-    variable: DATABASE_URL
-    url: postgresql://app:{password}@{host}:{port}/{database}
-    default_version: "18"
-    versions:
-      "18": {image: "postgres:18.6-alpine", data_dir: /var/lib/postgresql}
-      "17": {image: "postgres:17.11-alpine", data_dir: /var/lib/postgresql/data}
-      "16": {image: "postgres:16.15-alpine", data_dir: /var/lib/postgresql/data}
-      "15": {image: "postgres:15.19-alpine", data_dir: /var/lib/postgresql/data}
-    user: postgres
-    environment:
-      POSTGRES_DB: "{database}"
-      POSTGRES_USER: app
-      POSTGRES_PASSWORD: "{password}"
-    # Over TCP: while it initialises, the image runs a server that listens on the socket only.
-    healthcheck: [CMD, pg_isready, --host=127.0.0.1, --username=app, "--dbname={database}"]
-    shell: [psql, --username=app, "--dbname={database}"]
-    packages:
-      python:
-        psycopg[binary]: 3.3.11
-        psycopg-pool: 3.3.4
-  redis:
-    title: Redis
-    aliases: [valkey]
-    note: runs as Valkey, the open-source fork that speaks the Redis protocol
-    role: cache
-    assumed: true
-    name_suffix: cache
-    port: 6379
-    variable: REDIS_URL
-    url: redis://default:{password}@{host}:{port}/0
-    default_version: "9"
-    versions:
-      "9": {image: "valkey/valkey:9.1.2-alpine", data_dir: /data}
-    user: valkey
-    environment:
-      REDISCLI_AUTH: "{password}"
-    # An empty password would switch authentication off, so the shell refuses one.
-    command:
-      - sh
-      - -c
-      - exec valkey-server --appendonly yes --requirepass "$${REDISCLI_AUTH:?run ./idp init}"
-    healthcheck: [CMD-SHELL, valkey-cli ping | grep -q PONG]
-    shell: [valkey-cli]
-    packages:
-      python:
-        redis: 8.2.1
+  worker:
+    title: Worker
+  job:
+    title: Scheduled job
+    aliases: [cron, cronjob, cron job]
 
 targets:
   compose:
     title: Docker Compose
     aliases: [docker compose, docker]
-
-ci_systems:
-  github-actions:
-    title: GitHub Actions
-    aliases: [gh actions, gha, github, actions de github]
+  kubernetes:
+    title: Kubernetes
+    aliases: [k8s, k3s, gke, eks, aks]
+    needs: [cluster, registry]
+    has_gateway: true
 
 sizes:
   small: {title: Small, cpus: 0.5, memory_mb: 512}
@@ -132,8 +47,3 @@ images:
   prometheus: prom/prometheus:v3.13.2
   grafana: grafana/grafana:13.2.2
   trivy: ghcr.io/aquasecurity/trivy:0.70.0
-
-github_runner: ubuntu-24.04
-actions:
-  actions/checkout: {tag: v7.0.1, commit: 3d3c42e5aac5ba805825da76410c181273ba90b1}
-  actions/setup-python: {tag: v7.0.0, commit: 5fda3b95a4ea91299a34e894583c3862153e4b97}

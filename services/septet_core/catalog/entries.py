@@ -1,10 +1,7 @@
 """The shape of the catalog's entries."""
 
-import re
-
 from pydantic import Field
 
-from septet_core.names import image_name
 from septet_schemas.base import Contract
 
 Argv = list[str]
@@ -24,6 +21,7 @@ class Known(Entry):
 class SetupAction(Contract):
     name: str
     version_input: str
+    inputs: dict[str, str | bool] = Field({})
 
 
 class Tasks(Contract):
@@ -36,57 +34,47 @@ class Tasks(Contract):
     test: list[Argv]
 
 
+class Starter(Contract):
+    """What one framework, or one kind of service, adds to its runtime."""
+
+    command: Argv
+    packages: Pins = Field({})
+    dev_packages: Pins = Field({})
+    ignore: list[str] = Field([])
+    writable: list[str] = Field([], description="Scratch folders that it needs beside /tmp.")
+
+
 class Runtime(Entry):
     version: str
     image: str
+    pins: Pins = Field({}, description="Other images and versions that its templates name.")
     default_framework: str
     ecosystem: str
     setup_action: SetupAction
+    ci_image: str | None = Field(None, description="A Debian image that can run its tasks, if `image` cannot.")
     probe: Argv
+    start_seconds: int = 30
+    reads_variable: str = Field(description="Matches a read that fails when the variable, group 1, is unset.")
+    starters: dict[str, Starter] = Field(description="By kind, for those that have no framework.")
+    clients: dict[str, Pins] = Field(description="By the type of resource.")
     packages: Pins
     dev_packages: Pins
     ignore: list[str]
     tasks: Tasks
 
 
-class Framework(Entry):
+class Framework(Entry, Starter):
     runtime: str
     port: int
-    command: Argv
-    packages: Pins
-    dev_packages: Pins
 
 
-class ResourceVersion(Contract):
-    image: str
-    data_dir: str
-
-
-class ResourceType(Entry):
-    note: str | None = None
-    role: str
-    assumed: bool = Field(False, description="Added when a request says nothing about data.")
-    name_suffix: str
-    port: int
-    variable: str
-    url: str
-    default_version: str
-    versions: dict[str, ResourceVersion]
-    user: str
-    environment: dict[str, str]
-    command: Argv | None = None
-    healthcheck: Argv
-    shell: Argv
-    packages: dict[str, Pins]
-
-    @property
-    def image_name(self) -> str:
-        return image_name(self.versions[self.default_version].image)
-
-    def version_of(self, image: str) -> str | None:
-        """The major version in an image's tag, if it is a build of this entry's own image."""
-        major = re.search(r":(\d+)[^/]*$", image.partition("@")[0])
-        return major[1] if major and image_name(image) == self.image_name else None
+class Target(Entry):
+    needs: list[str] = Field([], description="Fields of an environment without which nothing can be deployed.")
+    on_google: bool = False
+    has_gateway: bool = False
+    scales_to_zero: bool = False
+    managed: dict[str, str] | None = Field(None, description="Products by type of resource. None: it runs them all.")
+    pins: Pins = Field({})
 
 
 class Size(Entry):
@@ -108,3 +96,7 @@ class Defaults(Contract):
     profile: str
     availability: float
     latency_ms: int
+    port: int
+    schedule: str
+    environments: list[str]
+    storage_gb: int

@@ -1,11 +1,10 @@
 # Technologies that Septet recognises and does not build. Asking for one gets a warning by name,
-# where an unknown word in a spec gets an error. An entry in catalog.yaml takes precedence.
+# where an unknown word in a spec gets an error. An entry in the catalog takes precedence.
 
 runtimes:
   node: {title: Node.js, aliases: [nodejs, node.js, javascript, typescript]}
   go: {title: Go, aliases: [golang]}
   java: {title: Java}
-  container: {title: A ready container}
   kotlin: {title: Kotlin}
   scala: {title: Scala}
   rust: {title: Rust}
@@ -39,10 +38,6 @@ frameworks:
   laravel: {title: Laravel, runtime: php}
   symfony: {title: Symfony, runtime: php}
 
-kinds:
-  worker: {title: A worker}
-  job: {title: A scheduled job}
-
 resources:
   mysql: {title: MySQL, role: database, aliases: [mariadb]}
   mongodb: {title: MongoDB, role: database, aliases: [mongo]}
@@ -66,8 +61,7 @@ resources:
   minio: {title: MinIO}
 
 targets:
-  kubernetes: {title: Kubernetes, aliases: [k8s, k3s, gke, eks, aks, openshift]}
-  cloud-run: {title: Cloud Run, aliases: [cloudrun]}
+  openshift: {title: OpenShift}
   ecs: {title: Amazon ECS, aliases: [aws ecs, fargate]}
   lambda: {title: AWS Lambda, aliases: [aws lambda]}
   aws: {title: AWS}

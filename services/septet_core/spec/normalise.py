@@ -8,6 +8,7 @@ from septet_schemas.spec import Spec
 
 _CHOICES: dict[str, Group] = {
     "ci": "ci_systems",
+    "target": "targets",
     "runtime": "runtimes",
     "framework": "frameworks",
     "kind": "kinds",
@@ -23,9 +24,6 @@ def normalise(spec: Spec) -> Spec:
         data["name"] = valid_name(data["name"])
     if "targets" in data:
         data["targets"] = list(dict.fromkeys(load_catalog().get("targets", t).name for t in data["targets"]))
-    for group in ("services", "resources"):
-        if group in data:
-            data[group] = {valid_name(name): _respell(member) for name, member in data[group].items()}
     return Spec.model_validate(data)
 
 
@@ -33,6 +31,8 @@ def _respell(fields: dict[str, Any]) -> dict[str, Any]:
     fields = {key: value for key, value in fields.items() if value not in ([], {})}
     for key in fields.keys() & _CHOICES.keys():
         fields[key] = load_catalog().get(_CHOICES[key], fields[key]).name
+    for group in fields.keys() & {"services", "resources", "environments"}:
+        fields[group] = {valid_name(name): _respell(member) for name, member in fields[group].items()}
     for key in fields.keys() & {"uses", "calls"}:
         fields[key] = [valid_name(name) for name in fields[key]]
     return fields

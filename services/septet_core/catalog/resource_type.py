@@ -1,0 +1,46 @@
+"""The shape of a resource's entry: all that any target needs to run it."""
+
+import re
+
+from pydantic import Field
+
+from septet_core.catalog.entries import Argv, Entry
+from septet_core.names import image_name
+from septet_schemas.base import Contract
+
+
+class ResourceVersion(Contract):
+    image: str
+    data_dir: str
+
+
+class ResourceType(Entry):
+    note: str | None = None
+    role: str
+    assumed: bool = Field(False, description="Added when a request says nothing about data.")
+    name_suffix: str
+    port: int
+    variable: str
+    url: str
+    default_version: str
+    versions: dict[str, ResourceVersion]
+    user: str
+    user_id: int
+    environment: dict[str, str]
+    command: Argv | None = Field(None, description="The arguments of the image's entry point.")
+    healthcheck: Argv
+    shell: Argv
+    size: str | None = Field(None, description="Its default, where the usual one is too small.")
+    needs_hostname: bool = False
+    start_seconds: int = 30
+    writable: list[str] = Field([], description="Scratch folders that it needs on a read-only file system.")
+    volume_environment: dict[str, str] = Field({}, description="Added where its volume is a disk that root owns.")
+
+    @property
+    def image_name(self) -> str:
+        return image_name(self.versions[self.default_version].image)
+
+    def version_of(self, image: str) -> str | None:
+        """The major version in an image's tag, if it is a build of this entry's own image."""
+        major = re.search(r":(\d+)[^/]*$", image.partition("@")[0])
+        return major[1] if major and image_name(image) == self.image_name else None

@@ -1,0 +1,64 @@
+"""How much each service and resource gets, on a laptop and in each environment."""
+
+from septet_core.agent import Decisions
+from septet_core.catalog import load_catalog
+from septet_schemas.facts import ArchitectFacts, Capacity, Environment, Service
+from septet_schemas.spec import EnvironmentSpec, Replicas, ResourceOverride, ServiceOverride
+
+
+def settle_sizes(platform: ArchitectFacts, decisions: Decisions) -> dict[str, str]:
+    catalog = load_catalog()
+    asked = [("services", s.name, s.size, catalog.defaults.size) for s in platform.services.values()]
+    asked += [
+        ("resources", r.name, r.size, catalog.resources[r.type].size or catalog.defaults.size)
+        for r in platform.local_resources.values()
+    ]
+    sizes = {}
+    for group, name, size, usual in asked:
+        limits = catalog.sizes[usual]
+        why = f"No load was stated. It may use {limits.cpus:g} CPU and {limits.memory_mb} MB."
+        sizes[name] = decisions.settle(f"{group}.{name}.size", size, usual, why)
+    return sizes
+
+
+def settle_capacities(
+    platform: ArchitectFacts, environment: Environment, sizes: dict[str, str], decisions: Decisions
+) -> dict[str, Capacity]:
+    catalog, at = load_catalog(), f"environments.{environment.name}"
+    asked = (platform.spec.environments or {}).get(environment.name) or EnvironmentSpec()
+
+    def capacity(size: str, **more: int) -> Capacity:
+        return Capacity(size=size, cpus=catalog.sizes[size].cpus, memory_mb=catalog.sizes[size].memory_mb, **more)
+
+    capacities = {}
+    for name, service in platform.services.items():
+        own = (asked.services or {}).get(name) or ServiceOverride()
+        fewest, most = (1, 1) if service.is_job else _replicas(service, own.replicas, environment, decisions)
+        capacities[name] = capacity(own.size or sizes[name], min_replicas=fewest, max_replicas=most)
+    for name in platform.local_resources:
+        if all(placements[name].how == "reference" for placements in environment.resources.values()):
+            continue
+        here = (asked.resources or {}).get(name) or ResourceOverride()
+        disk = here.storage_gb or (platform.spec.resources or {})[name].storage_gb
+        why = "No amount of data was stated."
+        storage_gb = decisions.settle(f"{at}.resources.{name}.storage_gb", disk, catalog.defaults.storage_gb, why)
+        capacities[name] = capacity(here.size or sizes[name], storage_gb=storage_gb)
+    return capacities
+
+
+def _replicas(
+    service: Service, here: Replicas | None, environment: Environment, decisions: Decisions
+) -> tuple[int, int]:
+    asked = service.replicas.model_dump(exclude_none=True) | (here.model_dump(exclude_none=True) if here else {})
+    can_sleep = all(load_catalog().targets[target].scales_to_zero for target in environment.targets)
+    if not service.is_web:
+        fewest, most, why = 1, 1, "One worker, since not all work can be done twice at once."
+    elif environment.approval:
+        fewest, most, why = 2, 10, "No load was stated. Two outlast the loss of one."
+    else:
+        fewest, most, why = 0 if can_sleep else 1, 3, "No load was stated, and this is not the last stop."
+    fewest = asked.get("min", min(fewest, asked.get("max", fewest)))
+    most = max(asked.get("max", most), fewest)
+    field = f"environments.{environment.name}.services.{service.name}.replicas"
+    decisions.settle(field, f"{fewest} to {most}" if len(asked) == 2 else None, f"{fewest} to {most}", why)
+    return fewest, most

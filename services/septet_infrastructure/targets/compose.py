@@ -1,0 +1,136 @@
+"""`compose.yaml`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from septet_core.catalog import CONTAINER, fill, load_catalog
+from septet_core.containers import confinement, from_env_file, healthcheck, literal, loopback_port, probe
+from septet_core.names import identifier, local_migration
+from septet_core.yaml_text import Inline, document, without_empty
+from septet_schemas.conventions import SHUTDOWN_SECONDS, Verb, idp
+from septet_schemas.facts import ArchitectFacts, Container, InfrastructureFacts, Resource, Service
+from septet_schemas.outputs import File
+
+COMPOSE_FILE = "compose.yaml"
+JOBS_PROFILE = "jobs"
+
+
+def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
+    started_first = _start_order(platform.services)
+    services = {}
+    for name, service in platform.services.items():
+        limits = _limits(facts.containers[name])
+        services[name] = _service(service, platform, started_first[name]) | limits
+        if service.migrate:
+            services[local_migration(name)] = _migration(service, service.migrate, platform) | limits
+    for name, resource in platform.local_resources.items():
+        services[name] = _resource(resource, facts.containers[name]) | _limits(facts.containers[name])
+    compose = {
+        "name": platform.name,
+        "include": sorted({tool.compose_file for tool in platform.tools.values()}),
+        "services": services,
+        "volumes": {container.volume: {} for container in facts.containers.values() if container.volume},
+    }
+    header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to .env."
+    return [File(path=COMPOSE_FILE, content=document(without_empty(compose), header=header, spaced=("services",)))]
+
+
+def _service(service: Service, platform: ArchitectFacts, started_first: list[str]) -> dict[str, Any]:
+    container = _container(service, service.command, platform)
+    container["depends_on"] |= {name: {"condition": "service_started"} for name in started_first}
+    if service.migrate:
+        container["depends_on"][local_migration(service.name)] = {"condition": "service_completed_successfully"}
+    if service.host_port and service.port:
+        container["ports"] = Inline([loopback_port(service.host_port, service.port)])
+    # Only a starter's image is known to hold a program that can ask.
+    if (runtime := load_catalog().runtimes.get(service.runtime)) and service.port and service.paths.ready:
+        check = probe(service.runtime, service.port, service.paths.ready)
+        container["healthcheck"] = healthcheck(["CMD", *map(literal, check)], runtime.start_seconds)
+    if service.is_job:
+        container |= {"profiles": Inline([JOBS_PROFILE]), "restart": "no"}
+    return without_empty(container)
+
+
+def _migration(service: Service, command: list[str], platform: ArchitectFacts) -> dict[str, Any]:
+    once = {"healthcheck": {"disable": True}, "restart": "no", "profiles": Inline([JOBS_PROFILE] * service.is_job)}
+    return without_empty(_container(service, command, platform) | once)
+
+
+def _container(service: Service, entrypoint: list[str] | None, platform: ArchitectFacts) -> dict[str, Any]:
+    """What a service shares with its migration. The empty fields keep their places."""
+    run_here = [link.name for link in service.uses if not platform.resources[link.name].secret]
+    return {
+        **({"image": service.image} if service.image else {"build": f"./{service.path}"}),
+        "profiles": [],
+        "entrypoint": Inline(map(literal, entrypoint or [])),
+        "user": f"{service.user}:{service.user}" if service.runtime == CONTAINER else None,
+        "ports": [],
+        "environment": _environment(service, platform),
+        "depends_on": {name: {"condition": "service_healthy"} for name in run_here},
+        "healthcheck": {},
+        "stop_grace_period": f"{SHUTDOWN_SECONDS + 10}s",
+        "read_only": True,
+        # Without a mode, a mount takes that of the folder it covers, which only root may write to.
+        "tmpfs": Inline(folder if folder == "/tmp" else f"{folder}:mode=1777" for folder in service.writable),
+        **confinement(),
+    }
+
+
+def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
+    environment = {"PORT": str(service.port)} if service.port else {}
+    for link in service.uses:
+        resource = platform.resources[link.name]
+        url = load_catalog().resources[resource.type].url
+        environment[link.variable] = from_env_file(resource.secret) if resource.secret else _fill(url, resource)
+    for link in service.calls:
+        environment[link.variable] = f"http://{link.name}:{platform.services[link.name].port}"
+    environment |= {name: literal(value) for name, value in service.env.items()}
+    return environment | {name: from_env_file(name) for name in service.secrets}
+
+
+def _resource(resource: Resource, container: Container) -> dict[str, Any]:
+    entry = load_catalog().resources[resource.type]
+    published = [loopback_port(resource.host_port, resource.port)] if resource.host_port else []
+    return without_empty(
+        {
+            "image": resource.image,
+            "user": entry.user,
+            # Some keep their data under the host's name, which would else change with each container.
+            "hostname": resource.name if entry.needs_hostname else None,
+            "command": [_fill(word, resource) for word in entry.command or []],
+            "ports": Inline(published),
+            "environment": {name: _fill(value, resource) for name, value in entry.environment.items()},
+            "volumes": [f"{container.volume}:{entry.versions[resource.version].data_dir}"],
+            "healthcheck": healthcheck([_fill(word, resource) for word in entry.healthcheck], entry.start_seconds),
+            **confinement(),
+        }
+    )
+
+
+def _fill(template: str, resource: Resource) -> str:
+    password = from_env_file(resource.password_variable)
+    database = identifier(resource.name)
+    return fill(literal(template), host=resource.name, port=resource.port, database=database, password=password)
+
+
+def _limits(container: Container) -> dict[str, Any]:
+    return {"cpus": container.cpus, "mem_limit": f"{container.memory_mb}m"}
+
+
+def _start_order(services: Mapping[str, Service]) -> dict[str, list[str]]:
+    """What each service calls, less the calls that close a cycle, which Compose would refuse."""
+    # Depth first, a callee finishes before its caller unless the call leads back up the path.
+    finished: dict[str, int] = {}
+    entered: set[str] = set()
+    pending = [(name, False) for name in reversed(list(services))]
+    while pending:
+        name, is_return = pending.pop()
+        if is_return:
+            finished[name] = len(finished)
+        elif name not in entered:
+            entered.add(name)
+            pending += [(name, True), *((link.name, False) for link in services[name].calls)]
+    return {
+        name: [link.name for link in service.calls if finished[link.name] < finished[name]]
+        for name, service in services.items()
+    }

@@ -1,0 +1,46 @@
+"""The architect's decisions, each with the reason that it first had."""
+
+from typing import Any, TypeVar
+
+from pydantic import JsonValue
+
+from septet_core.agent import FROM_THE_SPEC, Decisions
+from septet_platform_architect.wishes import Wishes
+from septet_schemas.outputs import Decision, Source
+
+T = TypeVar("T")
+
+
+class Record:
+    def __init__(self, wishes: Wishes, decisions: Decisions) -> None:
+        self.decisions = decisions
+        self.locked = {decision.field: decision for decision in wishes.lock.decisions}
+        self.origins = wishes.origins
+        self.to_lock: list[Decision] = []
+
+    def add(self, field: str, value: JsonValue, source: Source, reason: str, *, lock: bool = False) -> None:
+        """A value keeps the reason that it first had, which the spec alone could not give again."""
+        known = [self.locked.get(field), self.origins.get(field)] if source == "spec" or lock else []
+        first = next((decision for decision in known if decision and decision.value == value), None)
+        self.decisions.append(first or Decision(field=field, value=value, source=source, reason=reason))
+        if first or lock:
+            self.to_lock.append(self.decisions[-1])
+
+    def settle(
+        self, field: str, asked: T | None, default: T, why: str, source: Source = "default", *, lock: bool = False
+    ) -> T:
+        value: Any = default if asked is None else asked
+        if asked is None:
+            self.add(field, value, source, why, lock=lock)
+        else:
+            self.add(field, value, "spec", FROM_THE_SPEC, lock=lock)
+        return default if asked is None else asked
+
+    def carry(self, field: str, value: JsonValue) -> None:
+        """For a value that needs no decision, unless the request's words are behind it."""
+        if value is not None and (field in self.origins or field in self.locked):
+            self.add(field, value, "spec", FROM_THE_SPEC)
+
+    def hashed_port(self, field: str, port: int) -> int:
+        self.add(field, port, "rule", "Hashed from the name, so that it stays put.", lock=True)
+        return port

@@ -1,0 +1,52 @@
+"""Settles one resource: its version, its image, and whether it is ours to run."""
+
+from septet_core import names
+from septet_core.agent import FROM_THE_SPEC
+from septet_core.catalog import load_catalog
+from septet_platform_architect.record import Record
+from septet_schemas.facts import Resource
+from septet_schemas.spec import ResourceSpec
+
+
+def password_variable(name: str) -> str:
+    # The prefix keeps a DB_PASSWORD in the user's shell from taking its place.
+    return f"LOCAL_{names.variable(name, 'PASSWORD')}"
+
+
+def plan_resource(name: str, spec: ResourceSpec, used_by: list[str], record: Record) -> Resource:
+    at, entry = f"resources.{name}", load_catalog().resources[spec.type]
+    record.carry(at, name)
+    record.add(f"{at}.type", spec.type, "spec", FROM_THE_SPEC, lock=True)
+    if spec.url_from:
+        record.add(f"{at}.url_from", spec.url_from, "spec", "It exists already, so nothing is run for it.", lock=True)
+        version = entry.default_version
+        image = entry.versions[version].image
+    else:
+        version = _version(at, spec, record)
+        why = f"{entry.title} {entry.note}." if entry.note else "The catalog's pin for that version."
+        image = record.settle(f"{at}.image", spec.image, entry.versions[version].image, why, "rule")
+    return Resource(
+        name=name,
+        type=spec.type,
+        version=version,
+        image=image,
+        port=entry.port,
+        host_port=spec.host_port,
+        password_variable=password_variable(name),
+        description=spec.description,
+        owner=spec.owner,
+        size=spec.size,
+        used_by=used_by,
+        secret=spec.url_from,
+    )
+
+
+def _version(at: str, spec: ResourceSpec, record: Record) -> str:
+    entry = load_catalog().resources[spec.type]
+    asked = spec.version or (entry.version_of(spec.image) if spec.image else None)
+    # The locked version lapses when the resource changes its type.
+    locked_type, locked = record.locked.get(f"{at}.type"), record.locked.get(f"{at}.version")
+    holds = locked_type and locked_type.value == spec.type and locked and locked.value in entry.versions
+    kept = str(locked.value) if holds and locked else entry.default_version
+    reason = "The newest major version. It is kept from now on, since data does not move by itself."
+    return record.settle(f"{at}.version", asked, kept, reason, "rule", lock=True)

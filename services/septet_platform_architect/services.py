@@ -1,0 +1,122 @@
+"""Settles one service: its stack, where it listens, and its variables."""
+
+from collections.abc import Mapping
+
+from septet_core import names
+from septet_core.agent import FROM_THE_SPEC
+from septet_core.catalog import CONTAINER, load_catalog
+from septet_core.redaction import MARK
+from septet_core.spec.schedule import five_fields
+from septet_platform_architect.record import Record
+from septet_schemas.conventions import SERVICE_USER_ID, Verb, idp
+from septet_schemas.facts import STARTER_PATHS, Connection, Paths, Service
+from septet_schemas.spec import Replicas, ResourceSpec, ServiceSpec, Slo
+
+
+def listens(spec: ServiceSpec) -> bool:
+    """A starter's worker serves its health and metrics. Another worker may have no port at all."""
+    if spec.kind == "worker" and (spec.runtime == CONTAINER or spec.image):
+        return spec.port is not None
+    return spec.kind != "job"
+
+
+def plan_service(
+    name: str, spec: ServiceSpec, resources: Mapping[str, ResourceSpec], hashed_port: int | None, record: Record
+) -> Service:
+    at, catalog = f"services.{name}", load_catalog()
+    record.add(at, name, "spec", FROM_THE_SPEC)
+    kind = record.settle(f"{at}.kind", spec.kind, catalog.defaults.kind, "No other kind was named.", "rule")
+    runtime, framework = _stack(at, spec, kind, record)
+    path = spec.path or names.default_path(name)
+    if not spec.image:
+        record.settle(f"{at}.path", spec.path, path, "A folder for each service.", "rule")
+    port, host_port = _ports(at, spec, framework, hashed_port, record) if listens(spec) else (None, None)
+    if spec.public:
+        record.add(f"{at}.public", True, "spec", "The spec says so. On a laptop it stays on loopback.")
+    elif kind == "web":
+        record.settle(f"{at}.public", spec.public, False, "A service is private unless the spec says otherwise.")
+    record.carry(f"{at}.slo.availability", spec.slo.availability if spec.slo else None)
+
+    if runtime == CONTAINER:
+        why = "It must not run as root. If the image has a user of its own, give that id."
+        record.settle(f"{at}.user", spec.user, SERVICE_USER_ID, why)
+        paths, writable = Paths(ready=spec.health_path, metrics=spec.metrics_path), []
+    else:
+        paths, writable = STARTER_PATHS if port else Paths(), catalog.starter(runtime, framework, kind).writable
+    env, moved = without_secrets(at, spec.env or {}, record)
+    usual_variables = {used: catalog.resources[resources[used].type].variable for used in spec.uses or []}
+    return Service(
+        name=name,
+        runtime=runtime,
+        framework=framework,
+        kind=kind,
+        path=path,
+        port=port,
+        host_port=host_port,
+        public=bool(spec.public),
+        description=spec.description,
+        owner=spec.owner,
+        uses=[Connection(name=n, variable=v) for n, v in names.url_variables(usual_variables).items()],
+        calls=[Connection(name=n, variable=names.variable(n, "URL")) for n in spec.calls or []],
+        env=env,
+        secrets=list(dict.fromkeys([*(spec.secrets or []), *moved])),
+        size=spec.size,
+        slo=spec.slo or Slo(),
+        replicas=spec.replicas or Replicas(),
+        schedule=_schedule(name, spec, record) if kind == "job" else None,
+        migrate=spec.migrate,
+        image=spec.image,
+        command=spec.command,
+        user=spec.user or SERVICE_USER_ID,
+        writable=list(dict.fromkeys(["/tmp", *writable, *(folder.rstrip("/") for folder in spec.writable or [])])),
+        paths=paths,
+    )
+
+
+def without_secrets(at: str, env: Mapping[str, str], record: Record) -> tuple[dict[str, str], list[str]]:
+    """The plain variables, and the names of those whose values were redacted."""
+    moved = [variable for variable, value in env.items() if MARK in value]
+    for variable in moved:
+        reason = "Its value in the spec looked like a secret, so it is read from .env instead."
+        record.add(f"{at}.env.{variable}", "from .env", "rule", reason)
+    return {variable: value for variable, value in env.items() if variable not in moved}, moved
+
+
+def _stack(at: str, spec: ServiceSpec, kind: str, record: Record) -> tuple[str, str | None]:
+    catalog = load_catalog()
+    if spec.runtime == CONTAINER or spec.image:
+        return record.settle(f"{at}.runtime", spec.runtime, CONTAINER, "It names a ready image.", "rule"), None
+    usual = catalog.runtimes[spec.runtime].default_framework if spec.runtime else catalog.defaults.framework
+    entry = catalog.frameworks[spec.framework or usual]
+    if kind == "web":
+        record.settle(f"{at}.framework", spec.framework, usual, "No framework was named.")
+    elif spec.framework:
+        reason = f"A {kind} has no routes, so its starter takes the runtime of {entry.title} and not the framework."
+        record.add(f"{at}.framework", None, "default", reason)
+    if kind == "web" or spec.framework:
+        runtime = record.settle(f"{at}.runtime", spec.runtime, entry.runtime, f"{entry.title} runs on it.", "rule")
+    else:
+        runtime = record.settle(f"{at}.runtime", spec.runtime, entry.runtime, "No runtime was named.")
+    return runtime, (spec.framework or usual) if kind == "web" else None
+
+
+def _ports(at: str, spec: ServiceSpec, framework: str | None, hashed: int | None, record: Record) -> tuple[int, int]:
+    catalog = load_catalog()
+    if framework:
+        entry = catalog.frameworks[framework]
+        port = record.settle(f"{at}.port", spec.port, entry.port, f"The usual port of {entry.title}.", "rule")
+    elif spec.kind == "worker":
+        port = record.settle(f"{at}.port", spec.port, catalog.defaults.port, "For its health and metrics.", "rule")
+    else:
+        port = record.settle(f"{at}.port", spec.port, catalog.defaults.port, "It is passed to the container as PORT.")
+    if hashed:
+        return port, record.hashed_port(f"{at}.host_port", hashed)
+    return port, record.settle(f"{at}.host_port", spec.host_port, 0, "")
+
+
+def _schedule(name: str, spec: ServiceSpec, record: Record) -> str:
+    at, default = f"services.{name}", load_catalog().defaults.schedule
+    schedule = record.settle(f"{at}.schedule", spec.schedule, default, "No schedule was stated. This is daily, in UTC.")
+    reason = "Compose has no scheduler, so the schedule holds only where the job is deployed."
+    record.add(f"{at}.locally", idp(Verb.RUN, name), "default", reason)
+    return five_fields(schedule)
