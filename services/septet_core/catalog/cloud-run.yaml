@@ -9,3 +9,7 @@ targets:
       postgres: Cloud SQL
       mysql: Cloud SQL
       redis: Memorystore
+    pins:
+      # The first with write-only arguments.
+      terraform: ">= 1.11"
+      google_provider: "~> 7.33"

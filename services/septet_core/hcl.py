@@ -1,0 +1,96 @@
+"""Terraform's language, emitted from data and laid out as `terraform fmt` would."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+_INDENT = "  "
+_LONGEST_LIST = 80
+_KEYWORDS = frozenset({"for", "null", "true", "false"})
+
+
+class Code(str):
+    """An expression. Any other string is written as a literal."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """Arguments that are None or empty are left out."""
+
+    header: str
+    arguments: Mapping[str, object] = field(default_factory=dict)
+    blocks: Sequence["Block"] = ()
+    comment: str | None = None
+
+
+def literal(text: str) -> str:
+    quoted = json.dumps(text, ensure_ascii=False).replace("\\\\", "\0")
+    # HCL has neither \b nor \f. In a run like $${ it would read the wrong pair as the escape.
+    quoted = quoted.replace("\\b", "\\u0008").replace("\\f", "\\u000c").replace("\0", "\\\\")
+    return re.sub(r"([$%])(\1*)\{", _escape_opening, quoted)
+
+
+def _escape_opening(match: re.Match[str]) -> str:
+    return f"\\u{ord(match[1]):04x}" * (len(match[2]) + 1) + "{" if match[2] else match[1] + match[0]
+
+
+def module(name: str, source: str, arguments: Mapping[str, object], comment: str | None = None) -> Block:
+    return Block(f'module "{name}"', {"source": source, **arguments}, comment=comment)
+
+
+def output(name: str, description: str, value: object) -> Block:
+    return Block(f'output "{name}"', {"description": description, "value": value})
+
+
+def document(*blocks: Block) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _block(block)) for block in blocks)
+
+
+def _block(block: Block) -> Iterator[str]:
+    yield from (f"# {line}" for line in (block.comment or "").splitlines())
+    given = {name: value for name, value in block.arguments.items() if value not in (None, [], {})}
+    source = {"source": given.pop("source")} if "source" in given else {}
+    paragraphs = [*_paragraphs(source), *_paragraphs(given), *(list(_block(inner)) for inner in block.blocks)]
+    if not paragraphs:
+        yield f"{block.header} {{}}"
+        return
+    yield f"{block.header} {{"
+    yield from _indented([line for paragraph in paragraphs for line in ("", *paragraph)][1:])
+    yield "}"
+
+
+def _paragraphs(arguments: Mapping[str, object]) -> Iterator[list[str]]:
+    """Each run of one-line arguments, aligned, and each longer argument alone."""
+    rendered = [(_key(name), _value(value)) for name, value in arguments.items()]
+    for is_short, run in groupby(rendered, key=lambda argument: len(argument[1]) == 1):
+        members = list(run)
+        width = max(len(name) for name, _ in members)
+        if is_short:
+            yield [f"{name:{width}} = {lines[0]}" for name, lines in members]
+        else:
+            yield from ([f"{name} = {lines[0]}", *lines[1:]] for name, lines in members)
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*", name) and name not in _KEYWORDS else literal(name)
+
+
+def _value(value: object) -> list[str]:
+    if isinstance(value, str):
+        return [value if isinstance(value, Code) else literal(value)]
+    if isinstance(value, Mapping):
+        lines = [line for paragraph in _paragraphs(value) for line in paragraph]
+        return ["{", *_indented(lines), "}"] if lines else ["{}"]
+    if isinstance(value, list):
+        items = [_value(item) for item in value]
+        inline = f"[{', '.join(item[0] for item in items)}]"
+        if len(inline) <= _LONGEST_LIST and all(len(item) == 1 for item in items):
+            return [inline]
+        return ["[", *_indented([line for *lines, last in items for line in (*lines, f"{last},")]), "]"]
+    return [json.dumps(value)]
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [line and _INDENT + line for line in lines]
