@@ -54,6 +54,8 @@ class Service(Contract):
     user: int = SERVICE_USER_ID
     writable: list[str] = Field(["/tmp"], description="Scratch folders. The rest is read-only.")
     paths: Paths = STARTER_PATHS
+    egress: list[Port] = Field([], description="Ports that it may reach outside a cluster.")
+    called_by: list[str] = Field([])
 
     @property
     def url(self) -> str | None:
@@ -163,6 +165,15 @@ class ArchitectFacts(Contract):
     def targets_in_use(self) -> list[str]:
         """The local one, and each that an environment is deployed to."""
         return [self.targets[0], *filter(self.environments_on, self.targets)]
+
+    def secrets_to_supply(self, environment: Environment, target: str) -> list[str]:
+        """The services' own, and the URLs of the resources that are taken by reference."""
+        references = [
+            placement.secret
+            for name, placement in environment.resources[target].items()
+            if placement.how == "reference" and self.resources[name].used_by
+        ]
+        return sorted({*references, *(name for service in self.services.values() for name in service.secrets)})
 
     def environments_on(self, target: str) -> list[Environment]:
         return [environment for environment in self.environments.values() if target in environment.targets]

@@ -2,7 +2,7 @@
 
 from septet_core.agent import Agent, Decisions, Rendered
 from septet_core.catalog import load_catalog
-from septet_devex.cli_files import COMMANDS, cli_files
+from septet_devex.cli_files import COMMANDS, applicable_verbs, cli_files
 from septet_devex.starters import TEMPLATES, starter_files
 from septet_schemas.base import Contract
 from septet_schemas.conventions import Verb
@@ -16,7 +16,7 @@ class Settings(Contract):
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
-    verbs = [verb for verb in COMMANDS if verb != Verb.SHELL or envelope.architecture.resources]
+    verbs = applicable_verbs(envelope.architecture)
     reason = "Those that apply to this platform. The pipelines call the same ones."
     decisions.add("devex.commands", [str(verb) for verb in verbs], "rule", reason)
     return Settings(verbs=verbs)

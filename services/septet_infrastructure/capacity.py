@@ -58,6 +58,8 @@ def _replicas(
     else:
         fewest, most, why = 0 if can_sleep else 1, 3, "No load was stated, and this is not the last stop."
     fewest = asked.get("min", min(fewest, asked.get("max", fewest)))
+    if fewest == 0 and not (can_sleep and service.is_web):
+        fewest, asked, why = 1, {"max": asked.get("max", most)}, "Nothing here would start it again from 0."
     most = max(asked.get("max", most), fewest)
     field = f"environments.{environment.name}.services.{service.name}.replicas"
     decisions.settle(field, f"{fewest} to {most}" if len(asked) == 2 else None, f"{fewest} to {most}", why)

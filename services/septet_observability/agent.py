@@ -1,13 +1,13 @@
 """The observability agent."""
 
-from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
 from septet_core.names import GRAFANA
 from septet_core.rendering import Templates
-from septet_observability.dashboard import dashboard_uid, render_dashboard
+from septet_observability.dashboard import dashboard_uid
 from septet_observability.queries import Queries
-from septet_observability.rules import alert_rules, render_rules
-from septet_observability.stack import FOLDER, GRAFANA_USER, stack_files
+from septet_observability.rules import LATENCY_PERCENT, burn_rules, has_latency_objective, standing_alert
+from septet_observability.targets.compose import FOLDER, GRAFANA_USER
 from septet_schemas.base import Contract
 from septet_schemas.conventions import PROMETHEUS_CONFIG
 from septet_schemas.envelope import Envelope
@@ -15,7 +15,6 @@ from septet_schemas.facts import InfrastructureFacts, Monitoring, ObservabilityF
 from septet_schemas.outputs import Decision, File
 
 TEMPLATES = Templates("septet_observability")
-LATENCY_PERCENT = 99.0
 _MINUTES_IN_30_DAYS = 30 * 24 * 60
 
 
@@ -36,39 +35,39 @@ def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     objectives = {}
     for name, service in envelope.architecture.services.items():
         at, slo = f"services.{name}.slo", service.slo
+        if service.is_web or service.paths.metrics:
+            decisions.settle(f"{at}.availability", slo.availability, defaults.availability, why_availability)
+        if has_latency_objective(service):
+            decisions.settle(f"{at}.latency_ms", slo.latency_ms, defaults.latency_ms, why_latency)
+        if not service.is_job and not service.paths.metrics:
+            how = "probed from outside" if service.port else "watched only where it is deployed"
+            reason = "It has no `metrics_path`, so Prometheus can tell only whether it is up."
+            decisions.add(f"services.{name}.monitoring", how, "default", reason)
         objectives[name] = Objective(
-            availability=decisions.settle(
-                f"{at}.availability", slo.availability, defaults.availability, why_availability
-            ),
-            latency_ms=decisions.settle(f"{at}.latency_ms", slo.latency_ms, defaults.latency_ms, why_latency),
+            availability=slo.availability or defaults.availability, latency_ms=slo.latency_ms or defaults.latency_ms
         )
     return Settings(objectives=objectives)
 
 
 def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
     platform, containers = envelope.architecture, envelope.facts(InfrastructureFacts).containers
-    files = stack_files(platform)
-    monitored = {}
+    files, monitored = [], {}
     for name, objective in settings.objectives.items():
-        service, queries = platform.services[name], Queries(name, objective.latency_ms)
-        alerts = alert_rules(queries, objective.availability, LATENCY_PERCENT)
+        service = platform.services[name]
+        burns = burn_rules(Queries(service, objective.latency_ms), objective.availability)
+        is_watched = service.port or platform.environments
         monitored[name] = monitoring = Monitoring(
             availability=objective.availability,
             latency_ms=objective.latency_ms,
             latency_percent=LATENCY_PERCENT,
-            alerts=[rule.alert for rule in alerts],
-            dashboard_url=f"{platform.tools[GRAFANA].url}/d/{dashboard_uid(name)}",
+            alerts=[standing_alert(service), *(rule.alert for rule in burns)] if is_watched else [],
+            dashboard_url=f"{platform.tools[GRAFANA].url}/d/{dashboard_uid(name)}" if service.port else None,
             runbook=f"{FOLDER}/runbooks/{name}.md",
         )
-        runbook = TEMPLATES.render("runbook.md.j2", service=service, monitoring=monitoring, container=containers[name])
-        files += [
-            File(
-                path=f"{FOLDER}/rules/{name}.yml",
-                content=render_rules(queries, monitoring, alerts, service.owner),
-            ),
-            File(path=f"{FOLDER}/dashboards/{name}.json", content=render_dashboard(queries, monitoring)),
-            File(path=monitoring.runbook, content=runbook),
-        ]
+        values = {"platform": platform, "service": service, "monitoring": monitoring, "container": containers[name]}
+        files.append(File(path=monitoring.runbook, content=TEMPLATES.render("runbook.md.j2", **values)))
+    for target in platform.targets_in_use:
+        files += implementation("septet_observability.targets", target).files(platform, monitored)
     facts = ObservabilityFacts(
         services=monitored,
         prometheus_image=load_catalog().images["prometheus"],

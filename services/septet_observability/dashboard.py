@@ -1,11 +1,11 @@
 """A Grafana dashboard for one service."""
 
-import hashlib
 from typing import Any
 
+from septet_core.names import fitted
 from septet_core.rendering import figure, to_json
 from septet_observability.queries import Queries
-from septet_schemas.conventions import ROUTE_LABEL, STATUS_LABEL
+from septet_observability.rules import has_latency_objective
 from septet_schemas.facts import Monitoring
 
 DATASOURCE = {"type": "prometheus", "uid": "prometheus"}
@@ -15,41 +15,60 @@ _RATE = "$__rate_interval"
 
 def dashboard_uid(service: str) -> str:
     """Grafana allows 40 characters."""
-    uid = f"service-{service}"
-    return uid if len(uid) <= 40 else f"{uid[:31]}-{hashlib.sha256(service.encode()).hexdigest()[:8]}"
+    return fitted(f"service-{service}", 40)
 
 
-def render_dashboard(queries: Queries, monitoring: Monitoring) -> str:
+Panels = list[dict[str, Any]]
+
+
+def _measured(queries: Queries, monitoring: Monitoring) -> tuple[Panels, Panels]:
     errors = queries.error_ratio("30d")
     budget = figure(1 - monitoring.availability / 100)
-    fast = f"Within {monitoring.latency_ms} ms, 30 days"
     stats = [
         _stat("Instances up", f"sum({queries.series('up')})", "none", 1),
         _stat("Availability, 30 days", f"1 - {errors}", "percentunit", monitoring.availability / 100),
         _stat("Error budget left", f"1 - {errors} / {budget}", "percentunit", 0),
-        _stat(fast, f"1 - ({queries.slow_ratio('30d')})", "percentunit", monitoring.latency_percent / 100),
     ]
-
-    def requests_by(label: str) -> dict[str, str]:
-        return {f"{{{{{label}}}}}": f"sum by ({label}) ({queries.rate('count', _RATE)})"}
-
+    if has_latency_objective(queries.service):
+        fast = f"Within {monitoring.latency_ms} ms, 30 days"
+        stats.append(_stat(fast, f"1 - ({queries.slow_ratio('30d')})", "percentunit", monitoring.latency_percent / 100))
     graphs = [
-        _graph("Requests by route", "reqps", requests_by(ROUTE_LABEL)),
-        _graph("Requests by status", "reqps", requests_by(STATUS_LABEL)),
-        _graph("Errors", "percentunit", {"5xx": queries.error_ratio(_RATE)}),
-        _graph("Latency", "s", {f"p{n}": queries.quantile(n / 100, _RATE) for n in (50, 95, 99)}),
         _graph(
-            "CPU, in cores",
-            "none",
-            {"{{instance}}": f"rate({queries.series('process_cpu_seconds_total')}[{_RATE}])"},
-        ),
+            f"{queries.work.noun.capitalize()} by {title}",
+            "reqps" if queries.service.is_web else "ops",
+            {f"{{{{{label}}}}}": f"sum by ({label}) ({queries.rate('count', _RATE)})"},
+        )
+        for title, label in queries.work.labels.items()
+    ]
+    cpu = f"rate({queries.series('process_cpu_seconds_total')}[{_RATE}])"
+    return stats, [
+        *graphs,
+        _graph("Errors", "percentunit", {"failed": queries.error_ratio(_RATE)}),
+        _graph("Latency", "s", {f"p{n}": queries.quantile(n / 100, _RATE) for n in (50, 95, 99)}),
+        _graph("CPU, in cores", "none", {"{{instance}}": cpu}),
         _graph("Memory", "bytes", {"{{instance}}": queries.series("process_resident_memory_bytes")}),
     ]
-    panels = [*_lay_out(stats, top=0, per_row=4, height=4), *_lay_out(graphs, top=4, per_row=2, height=8)]
+
+
+def _probed(queries: Queries, monitoring: Monitoring) -> tuple[Panels, Panels]:
+    answers = queries.series("probe_success")
+    stats = [
+        _stat("Answers", answers, "none", 1),
+        _stat(
+            "Probes answered, 30 days", f"avg_over_time({answers}[30d])", "percentunit", monitoring.availability / 100
+        ),
+    ]
+    time = queries.series("probe_duration_seconds")
+    return stats, [_graph("Answers", "none", {"probe": answers}), _graph("Time to answer", "s", {"probe": time})]
+
+
+def render_dashboard(queries: Queries, monitoring: Monitoring) -> str:
+    stats, graphs = (_measured if queries.service.paths.metrics else _probed)(queries, monitoring)
+    panels = [*_lay_out(stats, top=0, per_row=len(stats), height=4), *_lay_out(graphs, top=4, per_row=2, height=8)]
     return to_json(
         {
-            "uid": dashboard_uid(queries.service),
-            "title": queries.service,
+            "uid": dashboard_uid(queries.service.name),
+            "title": queries.service.name,
             "schemaVersion": 41,
             "refresh": "30s",
             "time": {"from": "now-1h", "to": "now"},

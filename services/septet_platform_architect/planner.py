@@ -37,14 +37,14 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     ci = record.settle("ci", spec.ci, defaults.ci, "It needs no server of your own.")
 
     host_ports = _host_ports(name, spec, record)
+    users: dict[str, list[str]] = {key: [] for key in [*service_specs, *resource_specs]}
+    for key, service in service_specs.items():
+        for reached in [*(service.uses or []), *(service.calls or [])]:
+            users[reached].append(key)
     services = {
-        key: plan_service(key, service, resource_specs, host_ports.get(key), record)
+        key: plan_service(key, service, resource_specs, users[key], host_ports.get(key), record)
         for key, service in service_specs.items()
     }
-    users: dict[str, list[str]] = {key: [] for key in resource_specs}
-    for service in services.values():
-        for link in service.uses:
-            users[link.name].append(service.name)
     resources = {key: plan_resource(key, resource, users[key], record) for key, resource in resource_specs.items()}
     environments = EnvironmentPlanner(name, targets[1:], services, resources, record).plan(spec.environments)
     tools = {

@@ -21,7 +21,12 @@ def listens(spec: ServiceSpec) -> bool:
 
 
 def plan_service(
-    name: str, spec: ServiceSpec, resources: Mapping[str, ResourceSpec], hashed_port: int | None, record: Record
+    name: str,
+    spec: ServiceSpec,
+    resources: Mapping[str, ResourceSpec],
+    called_by: list[str],
+    hashed_port: int | None,
+    record: Record,
 ) -> Service:
     at, catalog = f"services.{name}", load_catalog()
     record.add(at, name, "spec", FROM_THE_SPEC)
@@ -70,6 +75,8 @@ def plan_service(
         user=spec.user or SERVICE_USER_ID,
         writable=list(dict.fromkeys(["/tmp", *writable, *(folder.rstrip("/") for folder in spec.writable or [])])),
         paths=paths,
+        egress=spec.egress or [],
+        called_by=called_by,
     )
 
 

@@ -5,10 +5,15 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from . import checks, stack
 from .project import Failure, Project
+
+_ON_AN_ENVIRONMENT = ("bootstrap", "provision", "secret", "push", "deploy", "smoke", "rollback")
+_ON_SERVICES = ("up", "logs", "lint", "test", "build", "scan", "sbom", "migrate", "deploy", "smoke")
+_ASKING_FIRST = ("down", "bootstrap", "provision", "secret", "deploy", "rollback")
 
 
 def build_parser(project: Project) -> argparse.ArgumentParser:
@@ -17,16 +22,33 @@ def build_parser(project: Project) -> argparse.ArgumentParser:
     for name, command in project.data["commands"].items():
         sub = commands.add_parser(name, help=command["summary"], description=command["summary"])
         sub.add_argument("--dry-run", action="store_true", help="print the commands instead of running them")
-        if name in ("up", "logs", "lint", "test", "build", "scan"):
-            sub.add_argument("names", nargs="*", metavar="SERVICE", help="all of them when left out")
-        if name == "shell":
-            sub.add_argument("resource", choices=list(project.resources))
-        if name == "logs":
-            sub.add_argument("-f", "--follow", action="store_true", help="keep printing new lines")
-        if name == "down":
-            sub.add_argument("--volumes", action="store_true", help="also delete the data")
-            sub.add_argument("--yes", action="store_true", help="do not ask first")
+        _add_arguments(sub, name, project)
     return parser
+
+
+def _add_arguments(parser: argparse.ArgumentParser, command: str, project: Project) -> None:
+    if command == "secret":
+        parser.add_argument("action", choices=["set"])
+    if command in _ON_AN_ENVIRONMENT:
+        parser.add_argument("environment", choices=list(project.data["environments"]))
+    if command in _ON_SERVICES:
+        parser.add_argument("names", nargs="*", metavar="SERVICE", help="all of them when left out")
+    if command in _ASKING_FIRST:
+        parser.add_argument("--yes", action="store_true", help="do not ask first")
+    if command in ("push", "rollback"):
+        parser.add_argument("service", metavar="SERVICE")
+    if command == "secret":
+        parser.add_argument("name", metavar="NAME", help="its value is asked for, or read from standard input")
+    if command == "deploy":
+        parser.add_argument("--digest", help="of a pushed image; without it, the checkout is built")
+    if command == "run":
+        parser.add_argument("job", choices=stack.jobs(project))
+    if command == "shell":
+        parser.add_argument("resource", choices=list(project.resources))
+    if command == "logs":
+        parser.add_argument("-f", "--follow", action="store_true", help="keep printing new lines")
+    if command == "down":
+        parser.add_argument("--volumes", action="store_true", help="also delete the data")
 
 
 def main() -> int:
@@ -34,8 +56,11 @@ def main() -> int:
     project = Project(here.parent.parent, json.loads((here / "platform.json").read_text(encoding="utf-8")))
     arguments = build_parser(project).parse_args()
     project.dry_run = arguments.dry_run
+    commands = {**stack.COMMANDS, **checks.COMMANDS}
+    if arguments.command in _ON_AN_ENVIRONMENT:  # Only a platform that is deployed has this module.
+        commands = import_module(".deploy", __package__).COMMANDS
     try:
-        {**stack.COMMANDS, **checks.COMMANDS}[arguments.command](project, arguments)
+        commands[arguments.command](project, arguments)
     except Failure as failure:
         print(f"idp: {failure}", file=sys.stderr)
         return failure.exit_code

@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from . import env_file
-from .project import Failure, Project, choose
+from .project import CACHE, Failure, Project, choose
 from .stack import COMPOSE, require_docker
-
-CACHE = ".cache"
 
 
 def lint(project: Project, arguments: Namespace) -> None:
@@ -25,7 +26,12 @@ def test(project: Project, arguments: Namespace) -> None:
 def _run_task(project: Project, names: list[str], task: str) -> None:
     for name in choose(names, list(project.services)):
         service = project.services[name]
-        tasks = project.data["runtimes"][service["runtime"]]
+        tasks = project.data["runtimes"].get(service["runtime"])
+        if tasks is None:
+            if names:
+                raise Failure(f"{name} brings its own container, so there is no known way to {task} it", 2)
+            print(f"Skipped {name}, which brings its own container.", file=sys.stderr)
+            continue
         _install(project, service["path"], tasks["manifests"], tasks["install_dir"], tasks["install"])
         for command in tasks[task]:
             project.run(*command, folder=service["path"])
@@ -39,31 +45,63 @@ def _install(project: Project, folder: str, manifests: list[str], into: str, com
         for command in commands:
             project.run(*command, folder=folder)
         if not project.dry_run:
+            stamp.parent.mkdir(exist_ok=True)
             stamp.write_text(digest)
 
 
 def build(project: Project, arguments: Namespace) -> None:
-    names = choose(arguments.names, list(project.services))
+    build_images(project, choose(arguments.names, list(project.services)))
+
+
+def build_images(project: Project, names: list[str]) -> None:
     require_docker(project)
     env_file.stand_in(project)
-    project.run(*COMPOSE, "build", *names)
+    if built := [name for name in names if project.services[name]["path"]]:
+        project.run(*COMPOSE, "build", *built)
+    for name in (name for name in names if name not in built):
+        project.run("docker", "pull", project.services[name]["image"])
 
 
 def scan(project: Project, arguments: Namespace) -> None:
-    names = choose(arguments.names, list(project.services))
-    require_docker(project)
-    for name in names:
-        service = project.services[name]
-        if not project.dry_run and project.ask("docker", "image", "inspect", service["image"]) is None:
-            raise Failure(f"there is no image to scan; run `./idp build {name}` first")
-        _trivy(project, "fs", "--scanners=secret,misconfig", service["path"])
-        # Through a file, so that the scanner's container needs no access to the Docker socket.
-        archive = f"{CACHE}/{name}.tar"
-        project.run("docker", "save", f"--output={archive}", f"{service['image']}:latest")
-        try:
+    for name in choose(arguments.names, list(project.services)):
+        with _archive(project, name) as archive:
+            if path := project.services[name]["path"]:
+                _trivy(project, "fs", "--scanners=secret,misconfig", path)
             _trivy(project, "image", f"--input={archive}")
-        finally:
-            (project.root / archive).unlink(missing_ok=True)
+
+
+def sbom(project: Project, arguments: Namespace) -> None:
+    folder = project.data["sbom_dir"]
+    for name in choose(arguments.names, list(project.services)):
+        with _archive(project, name) as archive:
+            if not project.dry_run:
+                (project.root / folder).mkdir(parents=True, exist_ok=True)
+            _trivy(project, "image", f"--input={archive}", "--format=cyclonedx", f"--output={folder}/{name}.cdx.json")
+
+
+def local_image(project: Project, name: str) -> str:
+    """The image of a service, which is now on this machine."""
+    service = project.services[name]
+    image = f"{service['image']}:latest" if service["path"] else service["image"]
+    require_docker(project)
+    if not project.dry_run and project.ask("docker", "image", "inspect", image) is None:
+        if service["path"]:
+            raise Failure(f"{name} has no image yet; run `./idp build {name}` first")
+        project.run("docker", "pull", image)
+    return str(image)
+
+
+@contextmanager
+def _archive(project: Project, name: str) -> Iterator[str]:
+    """Through a file, so that the scanner's container needs no access to the Docker socket."""
+    image, archive = local_image(project, name), f"{CACHE}/{name}.tar"
+    if not project.dry_run:
+        (project.root / CACHE).mkdir(exist_ok=True)
+    try:
+        project.run("docker", "save", f"--output={archive}", image)
+        yield archive
+    finally:
+        (project.root / archive).unlink(missing_ok=True)
 
 
 def check(project: Project, arguments: Namespace) -> None:
@@ -100,4 +138,4 @@ def _tool(project: Project, program: str, *words: str) -> None:
     return project.run("docker", "run", *options, f"--entrypoint={program}", project.data["images"][program], *words)
 
 
-COMMANDS = {"lint": lint, "test": test, "build": build, "scan": scan, "check": check}
+COMMANDS = {"lint": lint, "test": test, "build": build, "scan": scan, "sbom": sbom, "check": check}

@@ -10,7 +10,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-_INSTALL_HINTS = {"docker": "; get it from https://docs.docker.com/get-docker/"}
+CACHE = ".cache"
+_WHERE_FROM = {
+    "docker": "https://docs.docker.com/get-docker/",
+    "gcloud": "https://cloud.google.com/sdk/docs/install",
+    "kubectl": "https://kubernetes.io/docs/tasks/tools/",
+    "terraform": "https://developer.hashicorp.com/terraform/install",
+}
 
 
 class Failure(Exception):
@@ -38,36 +44,49 @@ class Project:
     def resources(self) -> dict[str, Any]:
         return dict(self.data["resources"])
 
-    def run(self, *command: str, folder: str = ".") -> None:
-        """Show a command and run it. Its exit code becomes ours."""
-        shown = shlex.join(command) if folder == "." else f"(cd {folder} && {shlex.join(command)})"
-        print(
-            shown if self.dry_run else f"+ {shown}",
-            file=sys.stdout if self.dry_run else sys.stderr,
-            flush=True,
-        )
-        if not self.dry_run and (code := self._start(command, folder, capture=False).returncode):
-            raise Failure(f"`{shown}` failed", code if code > 0 else 128 - code)
+    def run(self, *command: str, folder: str = ".", stdin: str | None = None) -> None:
+        """Show a command and run it. Its exit code becomes ours. A secret may only go in `stdin`."""
+        self._show_and_run(command, folder, stdin, None)
+
+    def output(self, *command: str, folder: str = ".") -> str:
+        """The same, and returns what it prints. On a dry run that is nothing."""
+        return self._show_and_run(command, folder, None, subprocess.PIPE).strip()
 
     def ask(self, *command: str) -> str | None:
         """The output of a command that changes nothing, or None if it fails."""
-        result = self._start(command, ".", capture=True)
-        return None if result.returncode else result.stdout
+        result = self._start(command, ".", capture_output=True)
+        return None if result.returncode else str(result.stdout)
 
-    def _start(self, command: tuple[str, ...], folder: str, *, capture: bool) -> subprocess.CompletedProcess[str]:
+    def confirm(self, action: str, *, yes: bool) -> None:
+        if yes or self.dry_run:
+            return
+        if not sys.stdin.isatty():
+            raise Failure(f"this would {action}; add --yes to confirm", 2)
+        if input(f"{action[0].upper()}{action[1:]}? [y/N] ").strip().lower() not in ("y", "yes"):
+            raise Failure("nothing was done")
+
+    def _show_and_run(self, command: tuple[str, ...], folder: str, stdin: str | None, stdout: int | None) -> str:
+        shown = shlex.join(command) if folder == "." else f"(cd {folder} && {shlex.join(command)})"
+        if self.dry_run:
+            print(shown)
+            return ""
+        print(f"+ {shown}", file=sys.stderr, flush=True)
+        # Whoever has redirected our own output means that of the programs too.
+        result = self._start(command, folder, input=stdin, stdout=stdout or sys.stdout)
+        if code := result.returncode:
+            raise Failure(f"`{shown}` failed", code if code > 0 else 128 - code)
+        return result.stdout or ""
+
+    def _start(self, command: tuple[str, ...], folder: str, **streams: Any) -> subprocess.CompletedProcess[str]:
         if not (self.root / folder).is_dir():
             raise Failure(f"the folder {folder} is missing")
         try:
             return subprocess.run(
-                command,
-                cwd=self.root / folder,
-                env=self.environment,
-                capture_output=capture,
-                text=True,
-                check=False,
+                command, cwd=self.root / folder, env=self.environment, encoding="utf-8", errors="replace", **streams
             )
         except FileNotFoundError:
-            raise Failure(f"{command[0]} is not installed{_INSTALL_HINTS.get(command[0], '')}", 127) from None
+            hint = f"; get it from {_WHERE_FROM[command[0]]}" if command[0] in _WHERE_FROM else ""
+            raise Failure(f"{command[0]} is not installed{hint}", 127) from None
 
 
 def choose(names: list[str], known: list[str]) -> list[str]:

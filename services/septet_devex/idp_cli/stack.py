@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import sys
 from argparse import Namespace
 from typing import Any
 
@@ -24,7 +23,9 @@ def require_docker(project: Project) -> None:
 
 
 def _containers(project: Project) -> list[str]:
-    return [*project.services, *project.resources, *project.data["tools"]]
+    """Those that keep running."""
+    services = [name for name, service in project.services.items() if service["kind"] != "job"]
+    return [*services, *project.resources, *project.data["tools"]]
 
 
 def init(project: Project, arguments: Namespace) -> None:
@@ -32,10 +33,10 @@ def init(project: Project, arguments: Namespace) -> None:
 
 
 def up(project: Project, arguments: Namespace) -> None:
+    if job := next((name for name in arguments.names if name in jobs(project)), None):
+        raise Failure(f"{job} is a job; run it once with `./idp run {job}`", 2)
     started = choose(arguments.names, _containers(project))
-    require_docker(project)
-    _refuse_locked_data(project)
-    env_file.complete(project)
+    _prepare(project)
     if not project.dry_run:
         _open_mounted_files(project)
     try:
@@ -60,6 +61,29 @@ def up(project: Project, arguments: Namespace) -> None:
         project.run(*COMPOSE, "exec", "-T", "prometheus", "kill", "-HUP", "1")
     if not project.dry_run:
         _print_addresses(project, started)
+
+
+def jobs(project: Project) -> list[str]:
+    return [name for name, service in project.services.items() if service["kind"] == "job"]
+
+
+def run(project: Project, arguments: Namespace) -> None:
+    _prepare(project)
+    project.run(*COMPOSE, "run", "--rm", "--build", arguments.job)
+
+
+def migrate(project: Project, arguments: Namespace) -> None:
+    containers = {name: service["migration"] for name, service in project.services.items() if service["migration"]}
+    names = choose(arguments.names, list(containers))
+    _prepare(project)
+    for name in names:
+        project.run(*COMPOSE, "run", "--rm", "--build", containers[name])
+
+
+def _prepare(project: Project) -> None:
+    require_docker(project)
+    _refuse_locked_data(project)
+    env_file.complete(project)
 
 
 def _refuse_locked_data(project: Project) -> None:
@@ -93,23 +117,23 @@ def _states(project: Project) -> list[dict[str, Any]]:
 
 
 def _has_failed(row: dict[str, Any]) -> bool:
+    if row["State"] == "exited" and row.get("ExitCode") == 0:  # A migration that is done.
+        return False
     return row["State"] in ("exited", "restarting", "dead") or row.get("Health") == "unhealthy"
 
 
 def _print_addresses(project: Project, names: list[str]) -> None:
     addresses = {**project.services, **project.data["tools"]}
-    shown = [name for name in names if name in addresses]
+    shown = [name for name in names if addresses.get(name, {}).get("url")]
     for name in shown:
         print(f"{name:<{max(map(len, shown))}}  {addresses[name]['url']}  {addresses[name].get('login', '')}".rstrip())
 
 
 def down(project: Project, arguments: Namespace) -> None:
-    if arguments.volumes and not arguments.yes and not project.dry_run:
-        if not sys.stdin.isatty():
-            raise Failure("this deletes every database; add --yes to confirm", 2)
-        if input(f"Delete all local data of {project.name}? [y/N] ").strip().lower() not in ("y", "yes"):
-            raise Failure("nothing was deleted")
-    _compose(project, "down", "--remove-orphans", *(["--volumes"] if arguments.volumes else []))
+    if arguments.volumes:
+        project.confirm(f"delete all local data of {project.name}", yes=arguments.yes)
+    profiles = ["--profile=*"] if jobs(project) else []
+    _compose(project, *profiles, "down", "--remove-orphans", *(["--volumes"] if arguments.volumes else []))
 
 
 def status(project: Project, arguments: Namespace) -> None:
@@ -117,7 +141,8 @@ def status(project: Project, arguments: Namespace) -> None:
 
 
 def logs(project: Project, arguments: Namespace) -> None:
-    choose(arguments.names, _containers(project))
+    migrations = [service["migration"] for service in project.services.values() if service["migration"]]
+    choose(arguments.names, [*_containers(project), *migrations])
     _compose(project, "logs", "--tail=200", *(["--follow"] if arguments.follow else []), *arguments.names)
 
 
@@ -131,4 +156,13 @@ def _compose(project: Project, *words: str) -> None:
     project.run(*COMPOSE, *words)
 
 
-COMMANDS = {"init": init, "up": up, "down": down, "status": status, "logs": logs, "shell": shell}
+COMMANDS = {
+    "init": init,
+    "up": up,
+    "down": down,
+    "status": status,
+    "logs": logs,
+    "shell": shell,
+    "run": run,
+    "migrate": migrate,
+}

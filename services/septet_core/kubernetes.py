@@ -1,0 +1,50 @@
+"""The names, paths and labels that three agents' Kubernetes files share."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from septet_core.names import variable
+from septet_core.yaml_text import dump
+from septet_schemas.conventions import KUBERNETES_DIR
+from septet_schemas.facts import ArchitectFacts, Environment
+
+Manifest = dict[str, Any]
+
+TARGET = "kubernetes"
+BASE = f"{KUBERNETES_DIR}/base"
+SHARED = "_shared"  # No service or resource can have this name.
+MONITORING_FILE = "monitoring.yaml"
+CLAIM = "data"
+PORT_NAME = "http"
+NAME_LABEL, COMPONENT_LABEL = "app.kubernetes.io/name", "app.kubernetes.io/component"
+
+
+def overlay_of(environment: Environment) -> str:
+    return f"{KUBERNETES_DIR}/overlays/{environment.name}"
+
+
+def secret_of(platform: ArchitectFacts) -> str:
+    """An environment's one Secret, with a key for each value."""
+    return f"{platform.name}-secrets"
+
+
+def password_key(resource: str) -> str:
+    return variable(resource, "CONNECTION_PASSWORD")
+
+
+def manifest(api_version: str, kind: str, name: str, spec: Manifest, **metadata: Any) -> Manifest:
+    return {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, **metadata}, "spec": spec}
+
+
+def network_policy(name: str, selected: dict[str, str], **rules: list[Manifest]) -> Manifest:
+    """`rules` are `ingress` and `egress`."""
+    spec = {
+        "podSelector": {"matchLabels": selected} if selected else {},
+        "policyTypes": [direction.capitalize() for direction in rules],
+        **{direction: allowed for direction, allowed in rules.items() if allowed},
+    }
+    return manifest("networking.k8s.io/v1", "NetworkPolicy", name, spec)
+
+
+def stream(manifests: Iterable[Manifest], header: str = "") -> str:
+    return "".join(f"# {line}\n" for line in header.splitlines()) + "---\n".join(map(dump, manifests))

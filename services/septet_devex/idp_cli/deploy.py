@@ -1,0 +1,132 @@
+"""The commands that act on an environment. Each target does its part in a module of its name."""
+
+from __future__ import annotations
+
+import getpass
+import re
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+from importlib import import_module
+from types import ModuleType
+
+from . import registry
+from .checks import build_images
+from .environment import Environment
+from .project import Failure, Project, choose
+
+
+def _environment(project: Project, arguments: Namespace, action: str | None = None) -> Environment:
+    """With an action, a guarded environment asks first."""
+    environment = Environment(name=arguments.environment, **project.data["environments"][arguments.environment])
+    if environment.missing:
+        fields = "".join(f"\n  {field}: {reason}" for field, reason in environment.missing.items())
+        raise Failure(f"platform-config.yaml lacks these; add them, then run `septet update`:{fields}", 2)
+    if action and environment.approval:
+        project.confirm(f"{action} in {environment.name}", yes=arguments.yes)
+    return environment
+
+
+def _module(name: str) -> ModuleType:
+    return import_module(f".{name.replace('-', '_')}", __package__)
+
+
+def bootstrap(project: Project, arguments: Namespace) -> None:
+    environment = _environment(project, arguments, "prepare the Google Cloud project")
+    if not environment.on_google:
+        raise Failure(f"{environment.name} has no Google Cloud `project`, so it needs no bootstrap", 2)
+    _module("google").bootstrap(project, environment)
+
+
+def provision(project: Project, arguments: Namespace) -> None:
+    environment = _environment(project, arguments, "create or change the infrastructure")
+    for target in environment.targets:
+        _module(target).provision(project, environment)
+
+
+def secret(project: Project, arguments: Namespace) -> None:
+    environment = _environment(project, arguments, f"set {arguments.name}")
+    known = sorted({name for data in environment.targets.values() for name in data["secrets"]})
+    if not known:
+        raise Failure(f"{environment.name} takes no secret; list one under a service's `secrets` first", 2)
+    choose([arguments.name], known)
+    value = "" if project.dry_run else _read_secret(arguments.name)
+    for target, data in environment.targets.items():
+        if arguments.name in data["secrets"]:
+            _module(target).set_secret(project, environment, arguments.name, value)
+
+
+def _read_secret(name: str) -> str:
+    # From a pipe, less the line end that `echo` adds.
+    value = getpass.getpass(f"{name}: ") if sys.stdin.isatty() else re.sub(r"\r?\n\Z", "", sys.stdin.read())
+    if not value:
+        raise Failure(f"{name} may not be empty", 2)
+    return value
+
+
+def push(project: Project, arguments: Namespace) -> None:
+    environment = _environment(project, arguments)
+    choose([arguments.service], [name for name, service in project.services.items() if service["path"]])
+    # A pipeline takes what this prints as the image.
+    with redirect_stdout(sys.stdout if project.dry_run else sys.stderr):
+        image = registry.push(project, environment, arguments.service)
+    if not project.dry_run:
+        print(image)
+
+
+def deploy(project: Project, arguments: Namespace) -> None:
+    names = choose(arguments.names, list(project.services))
+    if arguments.digest is not None:
+        if not re.fullmatch(r"sha256:[0-9a-f]{64}", arguments.digest):
+            raise Failure("--digest takes sha256: and 64 hexadecimal digits", 2)
+        if len(names) != 1 or not project.services[names[0]]["path"]:
+            raise Failure("--digest is for one service, which is built here", 2)
+    environment = _environment(project, arguments, f"deploy {', '.join(names)}")
+    targets = [_module(target) for target in environment.targets]
+    for target in targets:
+        target.check_ready(project, environment, names)
+    images = {name: _image(project, environment, name, arguments.digest) for name in names}
+    for name, image in images.items():
+        for target in targets:
+            if project.services[name]["migration"]:
+                target.migrate(project, environment, name, image)
+            target.roll_out(project, environment, name, image)
+
+
+def _image(project: Project, environment: Environment, name: str, digest: str | None) -> str:
+    if not project.services[name]["path"]:
+        return str(project.services[name]["image"])
+    if digest:
+        return registry.promote(project, environment, name, digest)
+    # A laptop's own architecture may be one that the target cannot run.
+    project.environment.setdefault("DOCKER_DEFAULT_PLATFORM", "linux/amd64")
+    build_images(project, [name])
+    return registry.push(project, environment, name)
+
+
+def smoke(project: Project, arguments: Namespace) -> None:
+    environment = _environment(project, arguments)
+    running = [name for name, service in project.services.items() if service["kind"] != "job"]
+    for name in choose(arguments.names, running):
+        for target in environment.targets:
+            _module(target).smoke(project, environment, name)
+
+
+def rollback(project: Project, arguments: Namespace) -> None:
+    choose([arguments.service], list(project.services))
+    environment = _environment(project, arguments, f"roll {arguments.service} back")
+    for target in environment.targets:
+        _module(target).roll_back(project, environment, arguments.service)
+    if project.services[arguments.service]["migration"] and not project.dry_run:
+        print("Its migrations were not undone.", file=sys.stderr)
+
+
+COMMANDS = {
+    "bootstrap": bootstrap,
+    "provision": provision,
+    "secret": secret,
+    "push": push,
+    "deploy": deploy,
+    "smoke": smoke,
+    "rollback": rollback,
+}

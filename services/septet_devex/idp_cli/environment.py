@@ -1,0 +1,42 @@
+"""A place to deploy to, and how to ask a service there whether it is well."""
+
+from __future__ import annotations
+
+import sys
+import time
+import urllib.request
+from dataclasses import dataclass
+from http.client import HTTPException
+from typing import Any
+
+from .project import Failure, Project
+
+SMOKE_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Environment:
+    name: str
+    approval: bool
+    on_google: bool
+    project: str
+    region: str
+    registry: str
+    earlier_registry: str | None  # That of the environment before this one.
+    missing: dict[str, str]
+    targets: dict[str, Any]  # Each target's own data.
+
+
+def await_answer(project: Project, url: str, headers: dict[str, str] | None = None) -> None:
+    """Fails unless the address answers 2xx in time."""
+    if project.dry_run:
+        return print(f"# GET {url}")
+    give_up = time.monotonic() + float(project.environment.get("IDP_SMOKE_SECONDS", SMOKE_SECONDS))
+    while True:
+        try:
+            with urllib.request.urlopen(urllib.request.Request(url, headers=headers or {}), timeout=10) as answer:
+                return print(f"{url} answers {answer.status}", file=sys.stderr)
+        except (OSError, HTTPException) as error:
+            if time.monotonic() >= give_up:
+                raise Failure(f"{url} is not well: {error}") from None
+        time.sleep(2)

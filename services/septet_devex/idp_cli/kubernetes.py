@@ -1,0 +1,175 @@
+"""The target kubernetes."""
+
+from __future__ import annotations
+
+import json
+import re
+import secrets
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .environment import Environment, await_answer
+from .kubectl import Kubectl
+from .project import CACHE, Failure, Project
+
+TIMEOUT = "--timeout=10m"
+MIGRATION_SECONDS = 35 * 60
+_WORKLOAD_KINDS = "web,worker,job"
+# What a change of the spec can take from a service. Left in place, a route would keep it public.
+_REMOVABLE = (
+    "cronjobs.batch",
+    "deployments.apps",
+    "healthcheckpolicies.networking.gke.io",
+    "horizontalpodautoscalers.autoscaling",
+    "httproutes.gateway.networking.k8s.io",
+    "networkpolicies.networking.k8s.io",
+    "poddisruptionbudgets.policy",
+    "servicemonitors.monitoring.coreos.com",
+    "services",
+)
+
+
+def provision(project: Project, environment: Environment) -> None:
+    kubectl = Kubectl(project, environment)
+    kubectl.require_add_ons()
+    kubectl.run("apply", f"--kustomize={kubectl.data['shared']}")
+    stored = kubectl.secret_names()
+    for name, resource in kubectl.data["resources"].items():
+        if resource["password_key"] not in stored:
+            if kubectl.output("get", "persistentvolumeclaim", resource["claim"], "--ignore-not-found", "--output=name"):
+                raise Failure(
+                    f"{name} has data, and the Secret {kubectl.data['secret']} has lost {resource['password_key']}; "
+                    f"restore it, or delete the data: the claim {resource['claim']}"
+                )
+            password = secrets.token_hex(16)
+            url = resource["url"].replace("${PASSWORD}", password)
+            kubectl.store_secrets({resource["password_key"]: password, resource["url_key"]: url})
+        kubectl.run("apply", f"--kustomize={kubectl.data['overlay']}/{name}")
+    for name in kubectl.data["resources"]:
+        kubectl.run("rollout", "status", f"statefulset/{name}", TIMEOUT)
+    for name in (name for name in kubectl.data["secrets"] if name not in stored):
+        print(f"Still to set: ./idp secret set {environment.name} {name}", file=sys.stderr)
+
+
+def set_secret(project: Project, environment: Environment, name: str, value: str) -> None:
+    Kubectl(project, environment).store_secrets({name: value})
+    print("A running service gets it when its pods are next replaced.", file=sys.stderr)
+
+
+def check_ready(project: Project, environment: Environment, names: list[str]) -> None:
+    """Fails, before anything is built or changed, unless the services could start."""
+    kubectl = Kubectl(project, environment)
+    kubectl.require_add_ons()
+    stored = kubectl.secret_names()
+    is_provisioned = kubectl.output("get", "networkpolicy", "default-deny", "--ignore-not-found", "--output=name")
+    lacking = sorted({key for name in names for key in kubectl.data["services"][name]["secrets"]}.difference(stored))
+    steps = [f"secret set {environment.name} {key}" for key in lacking if key in kubectl.data["secrets"]]
+    if not is_provisioned or len(steps) < len(lacking):
+        steps.insert(0, f"provision {environment.name}")
+    if steps and not project.dry_run:
+        raise Failure("first run:" + "".join(f"\n  ./idp {step}" for step in steps))
+
+
+def migrate(project: Project, environment: Environment, name: str, image: str) -> None:
+    kubectl = Kubectl(project, environment)
+    template = kubectl.data["services"][name]["migration"]
+    selector = f"--selector=app.kubernetes.io/component notin ({_WORKLOAD_KINDS})"
+    kubectl.run("apply", f"--kustomize={_with_image(kubectl, name, image)}", selector)
+    job = f"{template}-{secrets.token_hex(4)}"
+    kubectl.run("create", "job", job, f"--from=cronjob/{template}")
+    # `kubectl wait` can wait for success or for failure, but not for either.
+    conditions = (
+        *kubectl.command,
+        "get",
+        "job",
+        job,
+        '--output=jsonpath={.status.conditions[?(@.status=="True")].type}',
+    )
+    give_up, state = time.monotonic() + MIGRATION_SECONDS, ""
+    while not project.dry_run and not re.search("Complete|Failed", state) and time.monotonic() < give_up:
+        time.sleep(1)
+        state = project.ask(*conditions) or ""
+    if not project.dry_run and "Complete" not in state:
+        _explain(kubectl, f"job-name={job}")
+        raise Failure(f"the migration of {name} failed, so it was not rolled out")
+
+
+def roll_out(project: Project, environment: Environment, name: str, image: str) -> None:
+    kubectl = Kubectl(project, environment)
+    applied = kubectl.output("apply", f"--kustomize={_with_image(kubectl, name, image)}", "--output=name").split()
+    kinds = ",".join(kind for kind in kubectl.kinds() if kind in _REMOVABLE) or "KINDS"
+    ours = f"--selector=app.kubernetes.io/name={name},app.kubernetes.io/part-of={project.name}"
+    if stale := [item for item in kubectl.output("get", kinds, ours, "--output=name").split() if item not in applied]:
+        kubectl.run("delete", *stale)
+    if project.services[name]["kind"] != "job":
+        _await_rollout(kubectl, name, f"; go back with `./idp rollback {environment.name} {name}`")
+
+
+def roll_back(project: Project, environment: Environment, name: str) -> None:
+    if project.services[name]["kind"] == "job":
+        raise Failure(f"Kubernetes keeps no history of a job; deploy {name} with an earlier --digest", 2)
+    kubectl = Kubectl(project, environment)
+    kubectl.run("rollout", "undo", f"deployment/{name}")
+    _await_rollout(kubectl, name, "")
+
+
+def smoke(project: Project, environment: Environment, name: str) -> None:
+    kubectl = Kubectl(project, environment)
+    service = kubectl.data["services"][name]
+    _await_rollout(kubectl, name, "")
+    if service["ready_path"]:
+        with _forwarded(kubectl, name, service["port"]) as address:
+            await_answer(project, f"http://{address}{service['ready_path']}")
+    if service["host"]:
+        await_answer(project, f"https://{service['host']}{service['ready_path'] or '/'}")
+
+
+def _with_image(kubectl: Kubectl, name: str, image: str) -> str:
+    """The folder of the service's overlay, with this image in it."""
+    overlay = f"{kubectl.data['overlay']}/{name}"
+    if not kubectl.project.services[name]["path"]:
+        return overlay
+    repository, _, digest = image.partition("@")
+    folder = f"{CACHE}/{overlay}"
+    kustomization = {
+        "resources": ["../" * (folder.count("/") + 1) + overlay],
+        "images": [{"name": repository, "digest": digest}],
+    }
+    if not kubectl.project.dry_run:
+        (kubectl.project.root / folder).mkdir(parents=True, exist_ok=True)
+        (kubectl.project.root / folder / "kustomization.yaml").write_text(json.dumps(kustomization), encoding="utf-8")
+    return folder
+
+
+def _await_rollout(kubectl: Kubectl, name: str, advice: str) -> None:
+    try:
+        kubectl.run("rollout", "status", f"deployment/{name}", TIMEOUT)
+    except Failure as failure:
+        _explain(kubectl, f"app.kubernetes.io/name={name}")
+        raise Failure(f"{name} did not become ready{advice}", failure.exit_code) from None
+
+
+def _explain(kubectl: Kubectl, selector: str) -> None:
+    for words in (("get", "pods"), ("logs", "--tail=20", "--prefix")):
+        print(kubectl.project.ask(*kubectl.command, *words, f"--selector={selector}") or "", end="", file=sys.stderr)
+
+
+@contextmanager
+def _forwarded(kubectl: Kubectl, name: str, port: int) -> Iterator[str]:
+    words = ("port-forward", "--address=127.0.0.1", f"deployment/{name}", f":{port}")
+    if kubectl.project.dry_run:
+        kubectl.run(*words)
+        yield "127.0.0.1:PORT"
+        return
+    environment = kubectl.project.environment
+    with subprocess.Popen([*kubectl.command, *words], env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            address = re.search(r"127\.0\.0\.1:\d+", process.stdout.readline() if process.stdout else "")
+            if not address:
+                raise Failure(f"no port could be forwarded to {name}")
+            yield address[0]
+        finally:
+            process.terminate()

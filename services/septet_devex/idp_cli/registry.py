@@ -1,0 +1,54 @@
+"""Gets a service's image into an environment's registry, and names it by its digest."""
+
+from __future__ import annotations
+
+import json
+
+from .checks import local_image
+from .environment import Environment
+from .project import Failure, Project
+
+_IMAGETOOLS = ("docker", "buildx", "imagetools")
+
+
+def push(project: Project, environment: Environment, name: str) -> str:
+    image, repository = local_image(project, name), f"{environment.registry}/{name}"
+    _sign_in(project, environment.registry)
+    # The image's id is in the tag, so that two pushes of one commit cannot be taken for each other.
+    identity = project.output("docker", "image", "inspect", "--format={{.Id}}", image).partition(":")[2][:12]
+    commit = "" if project.dry_run else (project.ask("git", "rev-parse", "--short=12", "HEAD") or "").strip()
+    tagged = f"{repository}:{'-'.join(filter(None, [commit, identity])) or 'TAG'}"
+    project.run("docker", "tag", image, tagged)
+    project.run("docker", "push", tagged)
+    return f"{repository}@{_digest(project, tagged)}"
+
+
+def promote(project: Project, environment: Environment, name: str, digest: str) -> str:
+    """Copies it from the earlier environment's registry, unless it is here already."""
+    image = f"{environment.registry}/{name}@{digest}"
+    _sign_in(project, environment.registry)
+    earlier = environment.earlier_registry
+    if not project.dry_run and project.ask(*_IMAGETOOLS, "inspect", image) is not None:
+        return image
+    if earlier in (None, environment.registry):
+        project.output(*_IMAGETOOLS, "inspect", image)  # So that Docker says what is wrong.
+        return image
+    _sign_in(project, str(earlier))
+    tagged = f"{environment.registry}/{name}:{digest.replace(':', '-')[:19]}"
+    # Left to itself, it would wrap a single image in an index, which has another digest.
+    project.run(*_IMAGETOOLS, "create", "--prefer-index=false", f"--tag={tagged}", f"{earlier}/{name}@{digest}")
+    if not project.dry_run and (copied := _digest(project, tagged)) != digest:
+        raise Failure(f"the copy of {name} has the digest {copied}, so it is not the image that was tested")
+    return image
+
+
+def _digest(project: Project, image: str) -> str:
+    manifest = project.output(*_IMAGETOOLS, "inspect", "--format={{json .Manifest}}", image)
+    return "sha256:DIGEST" if project.dry_run else str(json.loads(manifest)["digest"])
+
+
+def _sign_in(project: Project, registry: str) -> None:
+    """Any other registry needs `docker login` beforehand."""
+    host = registry.partition("/")[0]
+    if host.endswith(("-docker.pkg.dev", "gcr.io")):
+        project.run("gcloud", "auth", "configure-docker", host, "--quiet")

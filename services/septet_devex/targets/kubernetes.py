@@ -1,0 +1,54 @@
+"""What `./idp` knows of an environment on Kubernetes."""
+
+from typing import Any
+
+from septet_core import names
+from septet_core.catalog import fill, load_catalog
+from septet_core.kubernetes import CLAIM, SHARED, TARGET, overlay_of, password_key, secret_of
+from septet_schemas.facts import ArchitectFacts, Environment, Resource
+
+MODULES = ["kubectl", "kubernetes"]
+
+
+def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, Any]:
+    placements = environment.resources[TARGET]
+    services = {
+        name: {
+            "secrets": [*(placements[link.name].secret for link in service.uses), *service.secrets],
+            "port": service.port,
+            "ready_path": service.paths.ready,
+            "host": environment.services[name].host,
+            "migration": names.migration(name) if service.migrate else None,
+        }
+        for name, service in platform.services.items()
+    }
+    add_ons = {"prometheusrules.monitoring.coreos.com": "the Prometheus Operator"}
+    if any(workload.public for workload in environment.services.values()):
+        add_ons["gateways.gateway.networking.k8s.io"] = "the Gateway API"
+        if environment.tls and environment.tls.issuer:
+            add_ons["certificates.cert-manager.io"] = "cert-manager"
+    return {
+        "cluster": environment.cluster,
+        "namespace": environment.namespace,
+        "overlay": overlay_of(environment),
+        "shared": f"{overlay_of(environment)}/{SHARED}",
+        "add_ons": add_ons,
+        "secret": secret_of(platform),
+        "secrets": platform.secrets_to_supply(environment, TARGET),
+        "resources": {
+            name: _datastore(platform.resources[name], placement.secret)
+            for name, placement in placements.items()
+            if placement.how == "run"
+        },
+        "services": services,
+    }
+
+
+def _datastore(resource: Resource, url_key: str) -> dict[str, str]:
+    values = {"host": resource.name, "port": resource.port, "database": names.identifier(resource.name)}
+    return {
+        "claim": f"{CLAIM}-{resource.name}-0",
+        "password_key": password_key(resource.name),
+        "url_key": url_key,
+        "url": fill(load_catalog().resources[resource.type].url, password="${PASSWORD}", **values),
+    }

@@ -1,0 +1,93 @@
+"""A Kustomize base and an overlay for each environment, with a folder in both for each service and resource."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from septet_core.kubernetes import BASE, MONITORING_FILE, NAME_LABEL, SHARED, TARGET, Manifest, overlay_of, stream
+from septet_core.yaml_text import without_empty
+from septet_infrastructure.targets.kubernetes import datastores, gateway, network, workloads
+from septet_schemas.conventions import Verb, idp
+from septet_schemas.facts import ArchitectFacts, Environment, InfrastructureFacts, Service
+from septet_schemas.outputs import File
+
+_PART_OF_LABEL = "app.kubernetes.io/part-of"
+_HEADERS = {
+    "migration": f"Never scheduled: `{idp(Verb.DEPLOY)}` makes a Job from it, and waits for that before the rollout.",
+    "default-deny": "Nothing but DNS is open until a service's or resource's own policy opens it.",
+}
+
+
+def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
+    environments = platform.environments_on(TARGET)
+    run_somewhere = dict.fromkeys(name for environment in environments for name in _run_in(environment))
+    members = {SHARED: {"default-deny": [network.default_deny()]}}
+    for name in run_somewhere:
+        members[name] = datastores.base_manifests(platform.resources[name], platform, facts.containers[name])
+    for name, service in platform.services.items():
+        members[name] = workloads.base_manifests(service, platform, facts.containers[name])
+    return [
+        *_folder(BASE, {}, resources=list(members)),
+        *(file for name, manifests in members.items() for file in _folder(f"{BASE}/{name}", manifests)),
+        *(file for environment in environments for file in _overlay(platform, facts, environment)),
+    ]
+
+
+def _run_in(environment: Environment) -> list[str]:
+    return [name for name, placement in environment.resources[TARGET].items() if placement.how == "run"]
+
+
+def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: Environment) -> Iterator[File]:
+    root, capacities = overlay_of(environment), facts.capacities[environment.name]
+
+    def member(name: str, manifests: Mapping[str, list[Manifest]], *others: str, **settings: Any) -> Iterator[File]:
+        labels = {_PART_OF_LABEL: platform.name, **({} if name == SHARED else {NAME_LABEL: name})}
+        place = {"namespace": environment.namespace, "labels": [{"pairs": labels}]}
+        return _folder(f"{root}/{name}", manifests, resources=[f"../../../base/{name}", *others], **place, **settings)
+
+    header = (
+        f"All of {environment.name}. `{idp(Verb.PROVISION, environment.name)}` applies {SHARED} and the resources.\n"
+        f"`{idp(Verb.DEPLOY, environment.name)}` applies a service, with a digest for the tag {workloads.UNRELEASED_TAG}."
+    )
+    yield from _folder(root, {}, header=header, resources=[SHARED, *_run_in(environment), *platform.services])
+    yield from member(SHARED, {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)})
+    for name in _run_in(environment):
+        patches = datastores.patches(platform.resources[name], facts.containers[name], capacities[name])
+        yield from member(name, {"patch": patches})
+    for name, service in platform.services.items():
+        container, capacity = facts.containers[name], capacities[name]
+        scales = capacity.max_replicas > capacity.min_replicas
+        manifests = {
+            "autoscaler": [workloads.autoscaler(service, capacity)] if scales else [],
+            "route": gateway.route(service, environment),
+            "network": network.open_to_the_outside(service, platform, environment),
+            "patch": workloads.patches(service, platform, environment, container, capacity),
+        }
+        replicas = [] if scales or service.is_job else [{"name": name, "count": capacity.min_replicas}]
+        images = _images(service, container.image, environment)
+        yield from member(name, manifests, MONITORING_FILE, images=images, replicas=replicas)
+
+
+def _images(service: Service, local_name: str, environment: Environment) -> list[Manifest]:
+    if service.image or not environment.registry:
+        return []
+    return [{"name": local_name, "newName": f"{environment.registry}/{service.name}"}]
+
+
+def _namespace(environment: Environment) -> Manifest:
+    labels = {f"pod-security.kubernetes.io/{mode}": "restricted" for mode in ("enforce", "warn")}
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": environment.namespace, "labels": labels}}
+
+
+def _folder(path: str, manifests: Mapping[str, list[Manifest]], header: str = "", **settings: Any) -> Iterator[File]:
+    """A file for each group of manifests, and the kustomization that lists them."""
+    present = without_empty(manifests)
+    for name, group in present.items():
+        yield File(path=f"{path}/{name}.yaml", content=stream(group, _HEADERS.get(name, "")))
+    kustomization = {
+        "apiVersion": "kustomize.config.k8s.io/v1beta1",
+        "kind": "Kustomization",
+        **settings,
+        "resources": [*settings.get("resources", []), *(f"{name}.yaml" for name in present if name != "patch")],
+        "patches": [{"path": "patch.yaml"}] if "patch" in present else [],
+    }
+    yield File(path=f"{path}/kustomization.yaml", content=stream([without_empty(kustomization)], header))

@@ -1,0 +1,77 @@
+"""A resource that is run in the cluster: one instance, with a volume."""
+
+from septet_core.catalog import fill, load_catalog
+from septet_core.kubernetes import CLAIM, NAME_LABEL, Manifest, manifest, password_key, secret_of
+from septet_core.names import identifier
+from septet_core.yaml_text import Inline, without_empty
+from septet_infrastructure.targets.kubernetes import network
+from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret, literal, probes, restricted_pod
+from septet_schemas.facts import ArchitectFacts, Capacity, Container, Resource
+
+_PASSWORD = "{password}"
+_PASSWORD_VARIABLE = "APP_PASSWORD"
+_STOP_SECONDS = 60
+
+
+def base_manifests(resource: Resource, platform: ArchitectFacts, container: Container) -> dict[str, list[Manifest]]:
+    """By the name of the file."""
+    name, entry = resource.name, load_catalog().resources[resource.type]
+    form, *check = [_filled(word, resource) for word in entry.healthcheck]
+    answers = {"exec": {"command": Inline(["sh", "-c", *check] if form == "CMD-SHELL" else check)}}
+    main = {
+        "name": name,
+        "image": resource.image,
+        "args": [_filled(word, resource) for word in entry.command or []],
+        "ports": [{"containerPort": resource.port}],
+        "env": _variables(resource, secret_of(platform)),
+        "resources": allowance(container),
+        # A server that is merely busy, or recovering its data, must not be restarted for it.
+        **probes({"tcpSocket": {"port": resource.port}}, answers, 5 * entry.start_seconds),
+        "volumeMounts": [{"name": CLAIM, "mountPath": entry.versions[resource.version].data_dir}],
+    }
+    writable = dict.fromkeys(["/tmp", *entry.writable])
+    pod = restricted_pod(without_empty(main), entry.user_id, writable, terminationGracePeriodSeconds=_STOP_SECONDS)
+    spec = {
+        "serviceName": name,
+        "replicas": 1,
+        "selector": {"matchLabels": {NAME_LABEL: name}},
+        "template": {"metadata": {"labels": {NAME_LABEL: name}}, "spec": pod},
+        **_claims(load_catalog().defaults.storage_gb),
+    }
+    service = {"selector": {NAME_LABEL: name}, "ports": [{"port": resource.port}]}
+    return {
+        "statefulset": [manifest("apps/v1", "StatefulSet", name, spec)],
+        "service": [manifest("v1", "Service", name, service)],
+        "network": [network.admit_users(name, resource.port)],
+    }
+
+
+def patches(resource: Resource, container: Container, capacity: Capacity) -> list[Manifest]:
+    spec: Manifest = {}
+    if capacity.size != container.size:
+        spec["template"] = {"spec": {"containers": [{"name": resource.name, "resources": allowance(capacity)}]}}
+    if capacity.storage_gb and capacity.storage_gb != load_catalog().defaults.storage_gb:
+        spec |= _claims(capacity.storage_gb)
+    return [manifest("apps/v1", "StatefulSet", resource.name, spec)] if spec else []
+
+
+def _claims(storage_gb: int) -> Manifest:
+    spec = {"accessModes": Inline(["ReadWriteOnce"]), "resources": {"requests": {"storage": f"{storage_gb}Gi"}}}
+    return {"volumeClaimTemplates": [{"metadata": {"name": CLAIM}, "spec": spec}]}
+
+
+def _filled(template: str, resource: Resource) -> str:
+    values = {"host": resource.name, "port": resource.port, "database": identifier(resource.name)}
+    return fill(literal(template), password=f"$({_PASSWORD_VARIABLE})", **values)
+
+
+def _variables(resource: Resource, secret: str) -> list[Manifest]:
+    entry, key = load_catalog().resources[resource.type], password_key(resource.name)
+    templates = entry.environment | entry.volume_environment
+    # A value can take in only a variable that comes before it.
+    if any(_PASSWORD in value and value != _PASSWORD for value in templates.values()):
+        templates = {_PASSWORD_VARIABLE: _PASSWORD, **templates}
+    return [
+        from_secret(name, secret, key) if value == _PASSWORD else {"name": name, "value": _filled(value, resource)}
+        for name, value in templates.items()
+    ]

@@ -1,0 +1,61 @@
+"""The way in from the internet: one Gateway for an environment, and a route for each public service."""
+
+from septet_core.kubernetes import COMPONENT_LABEL, Manifest, manifest
+from septet_core.yaml_text import Inline, without_empty
+from septet_schemas.facts import Environment, Service
+
+_API = "gateway.networking.k8s.io/v1"
+_GATEWAY = "public"
+
+
+def gateway(environment: Environment) -> list[Manifest]:
+    """Nothing until the spec has given all that it needs."""
+    hosts = [workload.host for workload in environment.services.values() if workload.host]
+    if not (hosts and environment.gateway_class and environment.tls):
+        return []
+    certificate = environment.tls.certificate or f"{_GATEWAY}-tls"
+    tls = {"mode": "Terminate", "certificateRefs": [{"name": certificate}]}
+    listeners = [
+        {"name": "https", "protocol": "HTTPS", "port": 443, "tls": tls},
+        {"name": "http", "protocol": "HTTP", "port": 80},
+    ]
+    redirect = {
+        "parentRefs": [{"name": _GATEWAY, "sectionName": "http"}],
+        "rules": [
+            {"filters": [{"type": "RequestRedirect", "requestRedirect": {"scheme": "https", "statusCode": 301}}]}
+        ],
+    }
+    manifests = [
+        manifest(_API, "Gateway", _GATEWAY, {"gatewayClassName": environment.gateway_class, "listeners": listeners}),
+        manifest(_API, "HTTPRoute", f"{_GATEWAY}.redirect", redirect),
+    ]
+    if environment.tls.issuer:
+        issuer = {"kind": "ClusterIssuer", "name": environment.tls.issuer}
+        spec = {"secretName": certificate, "dnsNames": hosts, "issuerRef": issuer}
+        manifests.append(manifest("cert-manager.io/v1", "Certificate", certificate, spec))
+    return manifests
+
+
+def route(service: Service, environment: Environment) -> list[Manifest]:
+    workload, labels = environment.services[service.name], {COMPONENT_LABEL: service.kind}
+    if not workload.public:
+        return []
+    rules: list[Manifest] = [{"backendRefs": [{"name": service.name, "port": service.port}]}]
+    if service.paths.metrics:  # They are not the public's business.
+        away = {"path": {"type": "ReplaceFullPath", "replaceFullPath": "/"}}
+        match = {"path": {"type": "PathPrefix", "value": service.paths.metrics}}
+        rules.append({"matches": [match], "filters": [{"type": "RequestRedirect", "requestRedirect": away}]})
+    spec = {
+        "parentRefs": [{"name": _GATEWAY, "sectionName": "https"}],
+        "hostnames": Inline([workload.host] if workload.host else []),
+        "rules": rules,
+    }
+    manifests = [manifest(_API, "HTTPRoute", service.name, without_empty(spec), labels=labels)]
+    # GKE's load balancer ignores the pod's probes, and would ask for `/`.
+    if (environment.gateway_class or "").startswith("gke-") and service.paths.ready:
+        check = {
+            "default": {"config": {"type": "HTTP", "httpHealthCheck": {"requestPath": service.paths.ready}}},
+            "targetRef": {"group": "", "kind": "Service", "name": service.name},
+        }
+        manifests.append(manifest("networking.gke.io/v1", "HealthCheckPolicy", service.name, check, labels=labels))
+    return manifests

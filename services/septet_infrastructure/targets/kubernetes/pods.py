@@ -1,0 +1,67 @@
+"""What the pods of services and of resources have in common."""
+
+import re
+from collections.abc import Iterable
+
+from septet_core.kubernetes import Manifest
+from septet_core.names import fitted, valid_name
+from septet_core.yaml_text import Inline
+from septet_schemas.facts import Capacity, Container
+
+_LONGEST_LABEL = 63
+
+
+def literal(text: str) -> str:
+    """Kubernetes would expand `$(NAME)`, and halve `$$`."""
+    return re.sub(r"\$(?=[$(])", "$$", text)
+
+
+def from_secret(variable: str, secret: str, key: str) -> Manifest:
+    return {"name": variable, "valueFrom": {"secretKeyRef": {"name": secret, "key": key}}}
+
+
+def allowance(size: Container | Capacity) -> Manifest:
+    """It may burst to twice the CPU that it reserves."""
+    memory = f"{size.memory_mb}Mi"
+    return {
+        "requests": {"cpu": f"{round(size.cpus * 500)}m", "memory": memory},
+        "limits": {"cpu": f"{round(size.cpus * 1000)}m", "memory": memory},
+    }
+
+
+def restricted_pod(container: Manifest, user: int, writable: Iterable[str], **settings: object) -> Manifest:
+    scratch = {folder: fitted(valid_name(f"scratch {n} {folder}"), _LONGEST_LABEL) for n, folder in enumerate(writable)}
+    mounts = [*container.get("volumeMounts", []), *({"name": n, "mountPath": path} for path, n in scratch.items())]
+    confined = {
+        "allowPrivilegeEscalation": False,
+        "readOnlyRootFilesystem": True,
+        "capabilities": {"drop": Inline(["ALL"])},
+    }
+    return {
+        **settings,
+        "automountServiceAccountToken": False,
+        # These would set REDIS_PORT and the like, which programs take for their own settings.
+        "enableServiceLinks": False,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": user,
+            "runAsGroup": user,
+            "fsGroup": user,
+            "fsGroupChangePolicy": "OnRootMismatch",
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [{**container, "securityContext": confined, "volumeMounts": mounts}],
+        "volumes": [{"name": name, "emptyDir": {}} for name in scratch.values()],
+    }
+
+
+def probes(live: Manifest, ready: Manifest, start_seconds: int) -> Manifest:
+    def every(seconds: int, check: Manifest, failures: int) -> Manifest:
+        return {**check, "periodSeconds": seconds, "timeoutSeconds": 5, "failureThreshold": failures}
+
+    return {
+        # Four times the usual start, since a busy node is slower than a laptop.
+        "startupProbe": every(5, live, 4 * start_seconds // 5),
+        "livenessProbe": every(10, live, 6),
+        "readinessProbe": every(10, ready, 3),
+    }
