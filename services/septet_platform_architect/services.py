@@ -48,7 +48,7 @@ def plan_service(
         paths, writable = Paths(ready=spec.health_path, metrics=spec.metrics_path), []
     else:
         paths, writable = STARTER_PATHS if port else Paths(), catalog.starter(runtime, framework, kind).writable
-    env, moved = without_secrets(at, spec.env or {}, record)
+    env, moved = _without_secrets(at, spec.env or {}, record)
     usual_variables = {used: catalog.resources[resources[used].type].variable for used in spec.uses or []}
     return Service(
         name=name,
@@ -80,7 +80,7 @@ def plan_service(
     )
 
 
-def without_secrets(at: str, env: Mapping[str, str], record: Record) -> tuple[dict[str, str], list[str]]:
+def _without_secrets(at: str, env: Mapping[str, str], record: Record) -> tuple[dict[str, str], list[str]]:
     """The plain variables, and the names of those whose values were redacted."""
     moved = [variable for variable, value in env.items() if MARK in value]
     for variable in moved:

@@ -11,7 +11,7 @@ from septet.verify.checkout import Checkout
 from septet_core.policy import dockerfile
 from septet_core.policy.nodes import Node
 from septet_core.policy.scan import WORKFLOWS
-from septet_core.spec.checks import PORT_VARIABLE
+from septet_core.spec.service_checks import PORT_VARIABLE
 from septet_schemas.conventions import IDP_SOURCE_DIR, PROMETHEUS_CONFIG, SPEC_FILE
 
 Problems = Iterator[str]

@@ -83,7 +83,8 @@ def _check_yaml(file: File) -> Iterator[Hit]:
 
 
 def _check_settings(document: nodes.Node) -> Iterator[Hit]:
-    for node in document.walk():
+    # A reference to a Secret holds the name of a key, not a key.
+    for node in (node for node in document.walk() if "secretKeyRef" not in node.path):
         settings = {name: value for name, value in node.fields.items() if value.text}
         if node["name"].text and node["value"].text:
             settings[node["name"].text] = node["value"]

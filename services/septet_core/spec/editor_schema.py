@@ -16,6 +16,9 @@ _CHOICES: dict[tuple[str, str], Group] = {
     ("ServiceSpec", "size"): "sizes",
     ("ResourceSpec", "type"): "resources",
     ("ResourceSpec", "size"): "sizes",
+    ("ServiceOverride", "size"): "sizes",
+    ("ResourceOverride", "size"): "sizes",
+    ("EnvironmentSpec", "target"): "targets",
 }
 
 
@@ -46,7 +49,7 @@ def editor_schema() -> str:
     for (model, field), group in _CHOICES.items():
         models[model]["properties"][field].update(_choices(group))
     models["Waiver"]["properties"]["rule"]["enum"] = list(RULES)
-    models["ServiceSpec"]["type"] = ["object", "null"]
+    models["ServiceSpec"]["type"] = models["EnvironmentSpec"]["type"] = ["object", "null"]
     schema["properties"]["ci"].update(_choices("ci_systems"))
     schema["properties"]["targets"]["items"].update(_choices("targets"))
     return to_json({"$schema": DIALECT, **schema, "title": "platform-config.yaml", "required": ["services"]})

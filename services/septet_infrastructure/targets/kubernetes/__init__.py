@@ -41,12 +41,12 @@ def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: 
 
     def member(name: str, manifests: Mapping[str, list[Manifest]], *others: str, **settings: Any) -> Iterator[File]:
         labels = {_PART_OF_LABEL: platform.name, **({} if name == SHARED else {NAME_LABEL: name})}
-        place = {"namespace": environment.namespace, "labels": [{"pairs": labels}]}
+        place: Manifest = {"namespace": environment.namespace, "labels": [{"pairs": labels}]}
         return _folder(f"{root}/{name}", manifests, resources=[f"../../../base/{name}", *others], **place, **settings)
 
     header = (
         f"All of {environment.name}. `{idp(Verb.PROVISION, environment.name)}` applies {SHARED} and the resources.\n"
-        f"`{idp(Verb.DEPLOY, environment.name)}` applies a service, with a digest for the tag {workloads.UNRELEASED_TAG}."
+        f"`{idp(Verb.DEPLOY, environment.name)}` applies a service, with a digest in place of its tag."
     )
     yield from _folder(root, {}, header=header, resources=[SHARED, *_run_in(environment), *platform.services])
     yield from member(SHARED, {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)})

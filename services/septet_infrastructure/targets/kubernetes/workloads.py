@@ -9,8 +9,8 @@ from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret
 from septet_schemas.conventions import SHUTDOWN_SECONDS
 from septet_schemas.facts import ArchitectFacts, Capacity, Container, Environment, Service
 
-UNRELEASED_TAG = "0.0.0"
-PULL_SECRET = "registry"
+_UNRELEASED_TAG = "0.0.0"
+_PULL_SECRET = "registry"
 _MIGRATION = "migration"
 _MIGRATION_SECONDS = 30 * 60
 _DRAIN_SECONDS = 5
@@ -51,7 +51,7 @@ def patches(
             variables.append(from_secret(link.variable, secret_of(platform), key))
     own = without_empty({"env": variables, "resources": capacity.size != container.size and allowance(capacity)})
     pod = {
-        "imagePullSecrets": [] if environment.on_google or service.image else [{"name": PULL_SECRET}],
+        "imagePullSecrets": [] if environment.on_google or service.image else [{"name": _PULL_SECRET}],
         "containers": [{"name": service.name, **own}] if own else [],
     }
     if not (pod := without_empty(pod)):
@@ -136,7 +136,7 @@ def _pod(
 ) -> Manifest:
     main = {
         "name": service.name,
-        "image": service.image or f"{container.image}:{UNRELEASED_TAG}",
+        "image": service.image or f"{container.image}:{_UNRELEASED_TAG}",
         **own,
         "command": Inline(map(literal, own["command"] or [])),
         "env": _variables(service, platform),

@@ -1,0 +1,124 @@
+"""One service's fields, against the catalog, one another and the rest of the spec."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from septet_core import names
+from septet_core.catalog import CONTAINER, load_catalog
+from septet_core.spec.problems import Problem, not_one_of
+from septet_core.spec.schedule import five_fields
+from septet_core.spec.source import FieldPath
+from septet_core.spec.value_checks import check_choice, check_replicas, chosen
+from septet_schemas.spec import ServiceSpec
+
+PORT_VARIABLE = "PORT"
+_ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_path")
+_NOT_FOR_A_JOB = ("port", "host_port", "slo", "replicas", "health_path", "metrics_path")
+
+
+def check_service(
+    name: str, service: ServiceSpec, services: Mapping[str, ServiceSpec], resource_types: Mapping[str, str]
+) -> Iterator[Problem]:
+    """The mappings are by valid name."""
+    field = ("services", name)
+    yield from _check_stack(field, service)
+    yield from _check_kind(field, service)
+    yield from check_replicas((*field, "replicas"), service.replicas)
+    yield from _check_links(field, service, services, resource_types)
+    yield from check_variables(field, service, resource_types)
+    if service.migrate and (taken := names.migration(names.valid_name(name))) in services:
+        yield Problem((*field, "migrate"), f"the migration is named {taken}, and so is a service; rename that")
+
+
+def kind_of(service: ServiceSpec) -> str:
+    return chosen("kinds", service.kind) or load_catalog().defaults.kind
+
+
+def _check_stack(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
+    yield from check_choice((*field, "runtime"), "runtimes", service.runtime)
+    yield from check_choice((*field, "framework"), "frameworks", service.framework)
+    yield from check_choice((*field, "kind"), "kinds", service.kind)
+    yield from check_choice((*field, "size"), "sizes", service.size)
+    runtime = chosen("runtimes", service.runtime)
+    framework = load_catalog().find("frameworks", service.framework or "")
+    if runtime and framework and framework.runtime != runtime:
+        yield Problem((*field, "runtime"), f"{framework.title} runs on {framework.runtime!r}")
+    is_container = runtime == CONTAINER or (service.image and not service.runtime and not service.framework)
+    for key in () if is_container else _ONLY_FOR_A_CONTAINER:
+        if getattr(service, key) is not None:
+            yield Problem((*field, key), f"is only for `runtime: {CONTAINER}`; a starter has its own")
+    if service.image and service.path:
+        yield Problem((*field, "path"), "a service with a ready `image` has no source; remove one of the two")
+    if is_container and kind_of(service) == "worker" and service.port is None:
+        for key in (key for key in ("host_port", "health_path", "metrics_path") if getattr(service, key)):
+            yield Problem((*field, key), "needs the `port` that the worker listens on")
+    if service.writable and "/" in service.writable:
+        yield Problem((*field, "writable"), "would hide the whole image; name the folders that it writes to")
+
+
+def _check_kind(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
+    kind = kind_of(service)
+    if service.public and kind != "web":
+        yield Problem((*field, "public"), f"a {kind} answers no requests, so it cannot be public")
+    for key in _NOT_FOR_A_JOB if kind == "job" else ():
+        if getattr(service, key) is not None:
+            yield Problem((*field, key), "a job runs once and listens on no port; remove this")
+    if service.schedule and kind != "job":
+        yield Problem((*field, "schedule"), "only a service of `kind: job` has a schedule")
+    elif service.schedule:
+        try:
+            five_fields(service.schedule)
+        except ValueError as error:
+            yield Problem((*field, "schedule"), str(error))
+
+
+def _check_links(
+    field: FieldPath, service: ServiceSpec, services: Mapping[str, ServiceSpec], resources: Mapping[str, str]
+) -> Iterator[Problem]:
+    links: list[tuple[str, list[str] | None, Collection[str], str]] = [
+        ("uses", service.uses, resources, "resource"),
+        ("calls", service.calls, services, "service"),
+    ]
+    for key, targets, defined, noun in links:
+        seen = set()
+        for index, text in enumerate(targets or []):
+            here, name = (*field, key, str(index)), names.valid_name(text)
+            if name not in defined and (name in services or name in resources):
+                yield Problem(here, f"{text!r} is not a {noun}: `uses` names resources, `calls` services")
+            elif name not in defined:
+                yield Problem(here, not_one_of(text, f"a {noun} of this spec", defined))
+            elif name == names.valid_name(field[1]):
+                yield Problem(here, "a service cannot call itself")
+            elif key == "calls" and kind_of(services[name]) == "job":
+                yield Problem(here, f"{text!r} is a job, which answers no calls")
+            elif key == "calls" and kind_of(services[name]) == "worker":
+                yield Problem(here, f"{text!r} is a worker, which answers no calls; let both use a broker")
+            elif name in seen:
+                yield Problem(here, f"{text!r} is listed twice")
+            seen.add(name)
+
+
+def check_variables(
+    field: FieldPath, service: ServiceSpec, types: Mapping[str, str], added: Mapping[str, str] | None = None
+) -> Iterator[Problem]:
+    """Each variable has one origin, so none is overridden in silence."""
+    origins = {PORT_VARIABLE: "set from `port`"}
+    last = [((*field, "env", variable), variable, "set in `env`") for variable in added or {}]
+    for here, variable, origin in [*_variables(field, service, types), *last]:
+        if origins.setdefault(variable, origin) != origin:
+            yield Problem(here, f"{variable} is already {origins[variable]}; rename one")
+
+
+def _variables(
+    field: FieldPath, service: ServiceSpec, types: Mapping[str, str]
+) -> Iterable[tuple[FieldPath, str, str]]:
+    catalog = load_catalog()
+    kinds = {name: catalog.find("resources", types.get(name, "")) for name in map(names.valid_name, service.uses or [])}
+    usual = {name: catalog.resources[kind.name].variable for name, kind in kinds.items() if kind and kind.supported}
+    for name, variable in names.url_variables(usual).items():
+        yield (*field, "uses"), variable, f"set to the address of {name}"
+    for name in map(names.valid_name, service.calls or []):
+        yield (*field, "calls"), names.variable(name, "URL"), f"set to the address of {name}"
+    for variable in service.env or {}:
+        yield (*field, "env", variable), variable, "set in `env`"
+    for index, variable in enumerate(service.secrets or []):
+        yield (*field, "secrets", str(index)), variable, "listed in `secrets`"
