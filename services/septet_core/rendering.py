@@ -56,6 +56,7 @@ def _environment(package: str) -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(md=markdown, py=quoted, quoted=quoted, figure=figure, plain=plain, counted=count)
+    environment.filters.update(json=to_json)
     environment.globals.update(conventions=conventions, idp=conventions.idp, Verb=conventions.Verb)
     return environment
 

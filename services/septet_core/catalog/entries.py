@@ -42,6 +42,7 @@ class Starter(Contract):
     dev_packages: Pins = Field({})
     ignore: list[str] = Field([])
     writable: list[str] = Field([], description="Scratch folders that it needs beside /tmp.")
+    build_only: list[str] = Field([], description="Paths that its build leaves behind and its image can do without.")
 
 
 class Runtime(Entry):
