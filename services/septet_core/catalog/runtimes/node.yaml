@@ -1,0 +1,97 @@
+runtimes:
+  node:
+    title: Node.js
+    aliases: [nodejs, node.js, javascript, typescript]
+    version: "24"
+    image: node:24.19.0-trixie-slim
+    default_framework: express
+    ecosystem: npm
+    setup_action: {name: actions/setup-node, version_input: node-version}
+    # The image has no curl.
+    probe: [node, -e, "fetch('{url}').then((answer) => process.exit(answer.ok ? 0 : 1))"]
+    reads_variable: \b(?:setting|fromUrl)\(\s*["'](\w+)["']
+    starters:
+      worker:
+        command: &command [node, --enable-source-maps, dist/main.js]
+        packages: &metrics
+          "@prometheus-io/client": 0.16.1
+      job:
+        command: *command
+    clients:
+      postgres:
+        pg: 8.23.1
+        "@types/pg": 8.23.1
+      mysql:
+        mysql2: 3.27.0
+      mongodb:
+        mongodb: 7.10.1
+      redis:
+        redis: 6.4.0
+      rabbitmq:
+        amqplib: 2.4.4
+      kafka:
+        "@platformatic/kafka": 2.15.0
+    packages:
+      "@opentelemetry/api": 1.10.0
+      "@opentelemetry/context-async-hooks": 3.1.2
+      "@opentelemetry/core": 3.1.2
+      "@opentelemetry/sdk-trace": 3.1.2
+      pino: 10.4.0
+    dev_packages:
+      "@biomejs/biome": 2.6.11
+      "@types/node": 24.19.5
+      typescript: 7.1.2
+    # `dist/` is in the starter's own .gitignore: in the platform's, it would hide a service of that name.
+    ignore: [node_modules/]
+    tasks:
+      manifests: [package.json, package-lock.json]
+      install_dir: node_modules
+      install:
+        - [npm, install, --no-audit, --no-fund]
+      lint:
+        - [npm, run, lint]
+      test:
+        - [npm, test]
+
+frameworks:
+  express:
+    title: Express
+    aliases: [expressjs, express.js, mern]
+    runtime: node
+    port: 3000
+    command: *command
+    packages:
+      <<: *metrics
+      express: 5.3.0
+    dev_packages: &express_types
+      "@types/express": 5.0.6
+  nestjs:
+    title: NestJS
+    aliases: [nest.js]
+    runtime: node
+    port: 3000
+    command: *command
+    packages:
+      <<: *metrics
+      "@nestjs/common": 12.6.3
+      "@nestjs/core": 12.6.3
+      "@nestjs/platform-express": 12.6.3
+      reflect-metadata: 0.2.2
+      rxjs: 7.8.2
+    dev_packages: *express_types
+    ignore: [.test-build/]
+  nextjs:
+    title: Next.js
+    aliases: [next.js]
+    runtime: node
+    port: 3000
+    command: [node, dist/main.js]
+    packages:
+      <<: *metrics
+      next: 16.5.3
+      react: 19.3.1
+      react-dom: 19.3.1
+    dev_packages:
+      "@types/react": 19.3.4
+    ignore: [.next/, next-env.d.ts]
+    build_only: [.next/cache, node_modules/@next/swc-*]
