@@ -5,7 +5,7 @@ from types import ModuleType
 
 from septet_core.agent import implementation
 from septet_core.catalog import fill, load_catalog
-from septet_core.names import data_volume, identifier, local_migration
+from septet_core.names import data_volume, local_migration
 from septet_core.rendering import to_json
 from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, SBOM_DIR, Verb, idp
 from septet_schemas.envelope import Envelope
@@ -121,8 +121,9 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
             for name, s in platform.services.items()
         },
         "resources": {
-            name: {"shell": [fill(word, database=identifier(name)) for word in catalog.resources[r.type].shell]}
+            name: {"shell": [fill(word, database=entry.database(name)) for word in entry.shell]}
             for name, r in platform.local_resources.items()
+            for entry in [catalog.resources[r.type]]
         },
         "tools": tools,
         "environments": _environments(platform),

@@ -5,13 +5,20 @@ import re
 from pydantic import Field
 
 from septet_core.catalog.entries import Argv, Entry
-from septet_core.names import image_name
+from septet_core.names import identifier, image_name
 from septet_schemas.base import Contract
 
 
 class ResourceVersion(Contract):
     image: str
     data_dir: str
+
+
+class HostListener(Contract):
+    """For a server that cannot be published on its usual port. `{published}` is the host's port."""
+
+    port: int
+    environment: dict[str, str]
 
 
 class ResourceType(Entry):
@@ -22,16 +29,17 @@ class ResourceType(Entry):
     port: int
     variable: str
     url: str
+    system_databases: list[str] = Field([], description="Where the server keeps its own data.")
     default_version: str
     versions: dict[str, ResourceVersion]
     user: str
     user_id: int
     environment: dict[str, str]
+    host_listener: HostListener | None = None
     command: Argv | None = Field(None, description="The arguments of the image's entry point.")
     healthcheck: Argv
     shell: Argv
     size: str | None = Field(None, description="Its default, where the usual one is too small.")
-    needs_hostname: bool = False
     start_seconds: int = 30
     writable: list[str] = Field([], description="Scratch folders that it needs on a read-only file system.")
     volume_environment: dict[str, str] = Field({}, description="Added where its volume is a disk that root owns.")
@@ -39,6 +47,11 @@ class ResourceType(Entry):
     @property
     def image_name(self) -> str:
         return image_name(self.versions[self.default_version].image)
+
+    def database(self, resource: str) -> str:
+        """What `{database}` stands for."""
+        name = identifier(resource)
+        return f"{name}_app" if name in self.system_databases else name
 
     def version_of(self, image: str) -> str | None:
         """The major version in an image's tag, if it is a build of this entry's own image."""

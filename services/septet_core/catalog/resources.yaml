@@ -1,5 +1,5 @@
-# In `url`, `environment`, `command`, `healthcheck` and `shell`, these are filled in:
-# {host}, {port}, {database}, and {password}, which stands for the variable that holds it.
+# {host}, {port} and {database} are filled in throughout; `shell` has only the last. {password} stands for the variable
+# that holds it, in `url` and environments alone. Each target escapes `$` itself. No entry starts open without a password.
 resources:
   postgres:
     title: PostgreSQL
@@ -25,6 +25,10 @@ resources:
     # Over TCP: while it initialises, the image runs a server that listens on the socket only.
     healthcheck: [CMD, pg_isready, --host=127.0.0.1, --username=app, "--dbname={database}"]
     shell: [psql, --username=app, "--dbname={database}"]
+    writable: [/tmp, /var/run/postgresql]
+    # PostgreSQL wants an empty folder of its own.
+    volume_environment:
+      PGDATA: /var/lib/postgresql/data/pgdata
   redis:
     title: Redis
     aliases: [valkey]
@@ -56,6 +60,7 @@ resources:
     port: 3306
     variable: MYSQL_URL
     url: mysql://app:{password}@{host}:{port}/{database}
+    system_databases: [mysql, sys, information_schema, performance_schema]
     default_version: "9"
     versions:
       "9": {image: "mysql:9.7.2", data_dir: /var/lib/mysql}
@@ -63,13 +68,18 @@ resources:
     user: mysql
     user_id: 999
     size: medium
-    start_seconds: 120
+    start_seconds: 180
     environment:
       MYSQL_DATABASE: "{database}"
       MYSQL_USER: app
       MYSQL_PASSWORD: "{password}"
+      # The image requires one. Root can sign in only from inside the container.
       MYSQL_ROOT_PASSWORD: "{password}"
-    healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1]
+      MYSQL_ROOT_HOST: localhost
+    # Nothing reads the binary log. It would fill the disk, and keep `app` from creating triggers.
+    command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --mysqlx=OFF]
+    # Over TCP, as for PostgreSQL. A refusal counts as an answer.
+    healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, --user=app]
     shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app {database}']
     writable: [/tmp, /var/run/mysqld]
   mongodb:
@@ -80,18 +90,30 @@ resources:
     port: 27017
     variable: MONGODB_URL
     url: mongodb://app:{password}@{host}:{port}/{database}?authSource=admin
+    system_databases: [admin, config, local]
     default_version: "8"
     versions:
       "8": {image: "mongo:8.0.29-noble", data_dir: /data/db}
+      "7": {image: "mongo:7.0.40-jammy", data_dir: /data/db}
     user: mongodb
     user_id: 999
     size: medium
-    start_seconds: 60
+    start_seconds: 90
     environment:
       MONGO_INITDB_ROOT_USERNAME: app
       MONGO_INITDB_ROOT_PASSWORD: "{password}"
-    healthcheck: [CMD, bash, -c, ": </dev/tcp/$HOSTNAME/{port}"]
-    shell: [mongosh, --username=app, --authenticationDatabase=admin, "{database}"]
+      # The image's own setting turns on an allocator cache that crashes on Linux 6.19 (SERVER-121912).
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
+    # Without --quiet it logs each health check. It sizes its cache from the container's limit.
+    command: [mongod, --auth, --quiet]
+    # mongosh takes seconds to start. While it initialises, the image runs a server on 127.0.0.1 alone.
+    healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.2/{port}"]
+    shell:
+      - mongosh
+      - --quiet
+      - --shell
+      - --eval=void db.getSiblingDB("admin").auth("app", process.env.MONGO_INITDB_ROOT_PASSWORD)
+      - "{database}"
     writable: [/tmp]
   rabbitmq:
     title: RabbitMQ
@@ -106,14 +128,31 @@ resources:
       "4": {image: "rabbitmq:4.3.5-alpine", data_dir: /var/lib/rabbitmq}
     user: rabbitmq
     user_id: 100
-    needs_hostname: true
-    start_seconds: 60
+    start_seconds: 90
     environment:
       RABBITMQ_DEFAULT_USER: app
       RABBITMQ_DEFAULT_PASS: "{password}"
-    healthcheck: [CMD, nc, -z, 127.0.0.1, "{port}"]
-    shell: [rabbitmqctl, list_queues]
+      # It keeps its data under this name, which would else follow the container's.
+      RABBITMQ_NODENAME: rabbit@localhost
+      # Erlang would size a table from the limit on open files, which some hosts set to a billion.
+      ERL_MAX_PORTS: "65536"
+    # An empty password would become `guest`. It holds publishers back when memory runs low, but sees only the host's.
+    command:
+      - sh
+      - -c
+      - |
+        : "${RABBITMQ_DEFAULT_PASS:?run ./idp init}"
+        if limit=$(grep -s '^[0-9]' /sys/fs/cgroup/memory.max); then
+          export RABBITMQ_SERVER_START_ARGS="-rabbit total_memory_available_override_value $limit"
+        fi
+        exec rabbitmq-server
+    # The port opens last. rabbitmq-diagnostics would start a second Erlang machine each time.
+    healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/{port}"]
+    shell: [bash, -c, 'echo "Try: rabbitmqctl list_queues"; exec bash']
     writable: [/tmp]
+    # Erlang keeps its cookie here, and refuses one that a remount has opened to the group.
+    volume_environment:
+      HOME: /tmp
   kafka:
     title: Kafka
     aliases: [apache kafka]
@@ -130,22 +169,45 @@ resources:
     size: medium
     start_seconds: 120
     environment:
+      APP_PASSWORD: "{password}"
       KAFKA_NODE_ID: "1"
       KAFKA_PROCESS_ROLES: broker,controller
-      KAFKA_LISTENERS: CLIENT://:{port},CONTROLLER://127.0.0.1:9093
-      KAFKA_ADVERTISED_LISTENERS: CLIENT://{host}:{port}
-      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
+      # It reaches itself on loopback, since its name may lead nowhere until it is ready.
+      KAFKA_LISTENERS: CLIENT://:{port},CONTROLLER://127.0.0.1:9093,LOCAL://127.0.0.1:9094
+      KAFKA_ADVERTISED_LISTENERS: CLIENT://{host}:{port},LOCAL://127.0.0.1:9094
+      KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,LOCAL:PLAINTEXT
       KAFKA_CONTROLLER_LISTENER_NAMES: CONTROLLER
       KAFKA_CONTROLLER_QUORUM_VOTERS: 1@127.0.0.1:9093
-      KAFKA_INTER_BROKER_LISTENER_NAME: CLIENT
+      KAFKA_INTER_BROKER_LISTENER_NAME: LOCAL
       KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
-      KAFKA_SASL_MECHANISM_INTER_BROKER_PROTOCOL: PLAIN
-      KAFKA_LISTENER_NAME_CLIENT_PLAIN_SASL_JAAS_CONFIG: >-
-        org.apache.kafka.common.security.plain.PlainLoginModule required
-        username="app" password="{password}" user_app="{password}";
-      KAFKA_LOG_DIRS: /var/lib/kafka/data/log
+      KAFKA_LISTENER_NAME_CLIENT_PLAIN_SASL_JAAS_CONFIG: &kafka-users >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required user_app="{password}";
+      # Kafka takes each folder in this one, such as lost+found, for a partition.
+      KAFKA_LOG_DIRS: /var/lib/kafka/data/topics
+      # Its own topics ask for three nodes.
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: "1"
-      KAFKA_HEAP_OPTS: -Xms256m -Xmx512m
-    healthcheck: [CMD, nc, -z, 127.0.0.1, "{port}"]
-    shell: [bash]
+      KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: "1"
+      KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: "1"
+      KAFKA_SHARE_COORDINATOR_STATE_TOPIC_REPLICATION_FACTOR: "1"
+      KAFKA_SHARE_COORDINATOR_STATE_TOPIC_MIN_ISR: "1"
+      # The defaults are a heap of 1 GB, and 128 MB of it for this buffer.
+      KAFKA_HEAP_OPTS: -XX:MaxRAMPercentage=40
+      KAFKA_LOG_CLEANER_DEDUPE_BUFFER_SIZE: "16777216"
+    # Kafka tells each client where to connect, so those on the host need a listener that names their address.
+    host_listener:
+      port: 9095
+      environment:
+        KAFKA_LISTENERS: CLIENT://:{port},CONTROLLER://127.0.0.1:9093,LOCAL://127.0.0.1:9094,HOST://:9095
+        KAFKA_ADVERTISED_LISTENERS: CLIENT://{host}:{port},LOCAL://127.0.0.1:9094,HOST://127.0.0.1:{published}
+        KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,LOCAL:PLAINTEXT,HOST:SASL_PLAINTEXT
+        KAFKA_LISTENER_NAME_HOST_PLAIN_SASL_JAAS_CONFIG: *kafka-users
+    command: [sh, -c, ': "${APP_PASSWORD:?run ./idp init}"; exec /etc/kafka/docker/run']
+    # The port opens last. Kafka's own tools would start a second JVM each time.
+    healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/{port}"]
+    shell:
+      - bash
+      - -c
+      - >-
+        echo "Try: kafka-topics.sh --bootstrap-server 127.0.0.1:9094 --list";
+        PATH="$PATH:/opt/kafka/bin" KAFKA_HEAP_OPTS=-Xmx128m exec bash
     writable: [/tmp, /opt/kafka/config, /opt/kafka/logs]

@@ -45,7 +45,8 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
 
 
 def _datastore(resource: Resource, url_key: str) -> dict[str, str]:
-    values = {"host": resource.name, "port": resource.port, "database": names.identifier(resource.name)}
+    database = load_catalog().resources[resource.type].database(resource.name)
+    values = {"host": resource.name, "port": resource.port, "database": database}
     return {
         "claim": f"{CLAIM}-{resource.name}-0",
         "password_key": password_key(resource.name),

@@ -5,7 +5,7 @@ from typing import Any
 
 from septet_core.catalog import CONTAINER, fill, load_catalog
 from septet_core.containers import confinement, from_env_file, healthcheck, literal, loopback_port, probe
-from septet_core.names import identifier, local_migration
+from septet_core.names import local_migration
 from septet_core.yaml_text import Inline, document, without_empty
 from septet_schemas.conventions import SHUTDOWN_SECONDS, Verb, idp
 from septet_schemas.facts import ArchitectFacts, Container, InfrastructureFacts, Resource, Service
@@ -90,16 +90,16 @@ def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
 
 def _resource(resource: Resource, container: Container) -> dict[str, Any]:
     entry = load_catalog().resources[resource.type]
-    published = [loopback_port(resource.host_port, resource.port)] if resource.host_port else []
+    listener = entry.host_listener if resource.host_port else None
+    published = [loopback_port(resource.host_port, (listener or resource).port)] if resource.host_port else []
+    environment = entry.environment | (listener.environment if listener else {})
     return without_empty(
         {
             "image": resource.image,
             "user": entry.user,
-            # Some keep their data under the host's name, which would else change with each container.
-            "hostname": resource.name if entry.needs_hostname else None,
             "command": [_fill(word, resource) for word in entry.command or []],
             "ports": Inline(published),
-            "environment": {name: _fill(value, resource) for name, value in entry.environment.items()},
+            "environment": {name: _fill(value, resource) for name, value in environment.items()},
             "volumes": [f"{container.volume}:{entry.versions[resource.version].data_dir}"],
             "healthcheck": healthcheck([_fill(word, resource) for word in entry.healthcheck], entry.start_seconds),
             **confinement(),
@@ -108,9 +108,14 @@ def _resource(resource: Resource, container: Container) -> dict[str, Any]:
 
 
 def _fill(template: str, resource: Resource) -> str:
-    password = from_env_file(resource.password_variable)
-    database = identifier(resource.name)
-    return fill(literal(template), host=resource.name, port=resource.port, database=database, password=password)
+    return fill(
+        literal(template),
+        host=resource.name,
+        port=resource.port,
+        published=resource.host_port,
+        database=load_catalog().resources[resource.type].database(resource.name),
+        password=from_env_file(resource.password_variable),
+    )
 
 
 def _limits(container: Container) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from septet_core.catalog import fill, load_catalog
 from septet_core.kubernetes import CLAIM, NAME_LABEL, Manifest, manifest, password_key, secret_of
-from septet_core.names import identifier
 from septet_core.yaml_text import Inline, without_empty
 from septet_infrastructure.targets.kubernetes import network
 from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret, literal, probes, restricted_pod
@@ -61,7 +60,8 @@ def _claims(storage_gb: int) -> Manifest:
 
 
 def _filled(template: str, resource: Resource) -> str:
-    values = {"host": resource.name, "port": resource.port, "database": identifier(resource.name)}
+    database = load_catalog().resources[resource.type].database(resource.name)
+    values = {"host": resource.name, "port": resource.port, "database": database}
     return fill(literal(template), password=f"$({_PASSWORD_VARIABLE})", **values)
 
 
