@@ -1,0 +1,76 @@
+"""Real servers on loopback, set up from what Compose would give their containers.
+
+stack = resolved(platform)
+with datastores.servers(stack) as servers, datastores.all_running(servers):
+    environment = datastores.localised(stack["api"]["environment"], servers)
+
+with datastores.standalone("kafka") as kafka:
+    with kafka.running() as process:
+        connect(kafka.url)
+    with kafka.running():  # On the same port, with the same data.
+        ...
+"""
+
+import shutil
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from septet_core.names import image_name
+from tests.support.compose import resolved
+from tests.support.datastores.brokers import Kafka, RabbitMQ
+from tests.support.datastores.databases import MongoDB, MySQL, Postgres, Valkey
+from tests.support.platforms import build, write
+
+SERVERS = {kind.type: kind for kind in (Postgres, MySQL, MongoDB, Valkey, RabbitMQ, Kafka)}
+
+
+@contextmanager
+def shared_folder():
+    """Outside pytest's folders, which another user may not enter."""
+    folder = Path(tempfile.mkdtemp(prefix="septet-test-"))
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+
+
+@contextmanager
+def servers(stack):
+    """One for each resource of a resolved stack, by name. None is running yet."""
+    by_image = {kind.entry().image_name: kind for kind in SERVERS.values()}
+    kinds = {name: by_image.get(image_name(container.get("image", ""))) for name, container in stack.items()}
+    with ExitStack() as folders:
+        yield {
+            name: kind(stack[name], folders.enter_context(shared_folder()), name)
+            for name, kind in kinds.items()
+            if kind
+        }
+
+
+@contextmanager
+def standalone(resource_type, name="store", **fields):
+    """The server of a platform that has this one resource. It is not running yet."""
+    spec = {"services": {"api": {}}, "resources": {name: {"type": resource_type, **fields}}}
+    with shared_folder() as folder:
+        container = resolved(write(build(spec=spec), folder))[name]
+    with servers({name: container}) as made:
+        yield made[name]
+
+
+@contextmanager
+def all_running(servers):
+    """Their processes by name. They start side by side."""
+    with ExitStack() as stack:
+        processes = {name: stack.enter_context(server.started()) for name, server in servers.items()}
+        for name, server in servers.items():
+            server.await_health(processes[name])
+        yield processes
+
+
+def localised(environment, servers):
+    """A service's variables, with its resources' addresses moved to these servers."""
+    for name, server in servers.items():
+        there, here = f"@{name}:{server.entry().port}", f"@127.0.0.1:{server.port}"
+        environment = {variable: value.replace(there, here) for variable, value in environment.items()}
+    return environment
