@@ -125,6 +125,10 @@ class Environment(Contract):
     resources: dict[str, dict[str, Placement]] = Field(description="By target, then by name.")
     missing: list[Missing]
 
+    @property
+    def public_services(self) -> list[str]:
+        return [name for name, workload in self.services.items() if workload.public]
+
 
 class Tool(Contract):
     """A container of the platform itself, defined by a later agent in a Compose fragment."""
@@ -160,6 +164,10 @@ class ArchitectFacts(Contract):
     def local_resources(self) -> dict[str, Resource]:
         """Those that the local stack runs."""
         return {name: resource for name, resource in self.resources.items() if not resource.secret}
+
+    @property
+    def missing(self) -> list[Missing]:
+        return [item for environment in self.environments.values() for item in environment.missing]
 
     @property
     def targets_in_use(self) -> list[str]:

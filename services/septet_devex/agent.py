@@ -36,12 +36,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         observability=envelope.facts(ObservabilityFacts),
     )
     ignored = [".env", "/.cache/"]
-    ignored += [
-        pattern
-        for s in platform.services.values()
-        if s.runtime in catalog.runtimes
-        for pattern in (*catalog.runtimes[s.runtime].ignore, *catalog.starter(s.runtime, s.framework, s.kind).ignore)
-    ]
+    ignored += [pattern for service in platform.services.values() for pattern in catalog.ignored_by(service)]
     files = [
         File(path="README.md", content=readme),
         File(path=".gitignore", content="".join(f"{pattern}\n" for pattern in dict.fromkeys(ignored))),

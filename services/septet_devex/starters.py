@@ -13,7 +13,9 @@ TEMPLATES = Templates("septet_devex")
 def starter_files(service: Service, platform: ArchitectFacts) -> list[File]:
     catalog = load_catalog()
     if service.runtime not in catalog.runtimes:
-        return [] if service.image else _render(service, [f"runtimes/{service.runtime}"], {"service": service})
+        with_tokens = any(catalog.targets[target].on_google for target in platform.targets)
+        expected = {"service": service, "deployed_with_tokens": with_tokens}
+        return [] if service.image else _render(service, [f"runtimes/{service.runtime}"], expected)
     runtime = catalog.runtimes[service.runtime]
     starter = catalog.starter(service.runtime, service.framework, service.kind)
     types = sorted({platform.resources[link.name].type for link in service.uses})

@@ -53,13 +53,9 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         f"{SITE}/{page}.html": TEMPLATES.render(f"{page}.html.j2", page=page, root="", **values)
         for page in settings.pages
     }
-    callers: dict[str, list[str]] = {name: [] for name in platform.services}
-    for name, service in platform.services.items():
-        for link in service.calls:
-            callers[link.name].append(name)
     for name, service in platform.services.items():
         contents[f"{SITE}/services/{name}.html"] = TEMPLATES.render(
-            "service.html.j2", page="service", root="../", service=service, callers=callers[name], **values
+            "service.html.j2", page="service", root="../", service=service, **values
         )
     check = probe("python", tool.port, "/")
     container = {

@@ -22,14 +22,14 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts) 
         ]
         metadata = {
             "description": service.description,
-            "tags": Inline([service.runtime, service.framework]),
-            "links": links,
+            "tags": Inline([service.runtime, service.framework or service.kind]),
+            "links": [link for link in links if link["url"]],
         }
         depends_on = [f"resource:{link.name}" for link in service.uses] + [
             f"component:{link.name}" for link in service.calls
         ]
         spec = {
-            "type": "service",
+            "type": "service" if service.is_web else service.kind,
             "lifecycle": "experimental",
             "owner": groups[service.owner],
             "system": platform.name,

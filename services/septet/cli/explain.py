@@ -21,7 +21,7 @@ from septet_schemas.outputs import Decision, Finding
 
 WAIVER_DAYS = 30
 _MOST_LISTED = 20
-_MEMBER = re.compile(r"^(services|resources)\.[^.]+")
+_MEMBER = re.compile(r"(?:^|(?<=\.))(services|resources)\.[^.]+")
 
 
 class Progress:
@@ -46,8 +46,14 @@ def show_platform(envelope: Envelope) -> None:
         links = {"uses": service.uses, "calls": service.calls}
         aside = "; ".join(f"{verb} {', '.join(link.name for link in some)}" for verb, some in links.items() if some)
         rows.append((service.name, catalog.stack_of(service) + (f" at {service.url}" if service.url else ""), aside))
-    rows += [(r.name, catalog.resources[r.type].title, r.image) for r in platform.resources.values()]
+    rows += [
+        (r.name, catalog.resources[r.type].title, f"exists, at {r.secret}" if r.secret else r.image)
+        for r in platform.resources.values()
+    ]
     rows.append(("runs on", ", ".join(catalog.targets[target].title for target in platform.targets), ""))
+    if platform.environments:
+        stops = (f"{name} (after approval)" if e.approval else name for name, e in platform.environments.items())
+        rows.append(("deploys to", ", then ".join(stops), ""))
     rows.append(("pipelines", catalog.ci_systems[platform.ci].title, ""))
     heading("Decided")
     table(rows)
@@ -71,6 +77,8 @@ def show_warnings(envelope: Envelope) -> None:
     platform = envelope.architecture
     for item in platform.unsupported:
         warn(f"unsupported: {item.name} ({item.path}). {item.reason}")
+    for missing in platform.missing:
+        warn(f"needed before a deployment: {missing.field}, {missing.reason}")
     if platform.unread:
         warn("these words of the task changed nothing: " + ", ".join(f'"{words}"' for words in platform.unread))
     for name, valid in platform.renamed.items():

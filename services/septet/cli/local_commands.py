@@ -37,6 +37,7 @@ def plan(
                 "spec": envelope.architecture.spec.to_data(),
                 "decisions": finish.as_data(envelope.decisions),
                 "unsupported": finish.as_data(envelope.architecture.unsupported),
+                "missing": finish.as_data(envelope.architecture.missing),
             }
         )
     else:

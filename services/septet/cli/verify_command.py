@@ -26,7 +26,7 @@ def verify(
     for result in run_checks(folder):
         results.append(result)
         if not as_json:
-            advice = f" (not installed; {result.install})" if result.install else ""
+            advice = f" ({result.install})" if result.install else ""
             say(f"{styled(result.status.ljust(7), _COLOURS[result.status])}  {result.name}{advice}")
             for problem in result.problems:
                 say(indent(problem, " " * 11))

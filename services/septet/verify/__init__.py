@@ -6,7 +6,9 @@ from pathlib import Path
 from septet.verify.agreement import CHECKS
 from septet.verify.checkout import Checkout
 from septet.verify.results import Result, verdict
-from septet.verify.validators import VALIDATORS, run_validator
+from septet.verify.tools import run_validator
+from septet.verify.validators import VALIDATORS
+from septet_core import kubernetes
 from septet_core.deliver import utc_now
 from septet_core.policy.scan import scan_files
 from septet_core.policy.verdict import blocks, with_waivers
@@ -16,8 +18,9 @@ from septet_schemas.facts import SecurityFacts
 def verify(folder: Path) -> Iterator[Result]:
     checkout = Checkout(folder)
     yield _check_policy(checkout)
-    for name, check in CHECKS.items():
-        yield verdict(name, list(dict.fromkeys(check(checkout))))
+    for name, checks in CHECKS.items():
+        if name != "network policies" or checkout.planned.architecture.environments_on(kubernetes.TARGET):
+            yield verdict(name, list(dict.fromkeys(problem for check in checks for problem in check(checkout))))
     for validator in VALIDATORS:
         if result := run_validator(validator, checkout):
             yield result

@@ -1,22 +1,27 @@
 """A platform's folder: what its spec plans, and what its files say."""
 
+import json
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from posixpath import dirname, join, normpath
+from typing import Any
 
 import yaml
 
 from septet.alone import run_alone
+from septet.verify.manifests import Manifests
 from septet.workspace.lock_files import FOLDER
+from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
 from septet_core.policy.nodes import Node, parse
 from septet_core.spec.source import load_file
 from septet_schemas.chain import agents_before
-from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.conventions import IDP_SOURCE_DIR, SPEC_FILE
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts
 from septet_schemas.outputs import File
@@ -33,7 +38,10 @@ NOT_THE_PLATFORMS = (
     "__pycache__",
     ".pytest_cache",
     ".ruff_cache",
+    ".terraform",
+    ".next",
 )
+_TEST = re.compile(r"(^|/)tests?/|[._](test|spec)\.\w+$")
 
 
 @dataclass(frozen=True)
@@ -71,7 +79,18 @@ class Checkout:
             raise InputError(f"{folder} holds no {SPEC_FILE}; name a platform's folder with -C")
         self.folder = folder
         self.planned = _plan(folder)
-        self.texts = dict(_read_texts(folder))
+        self.texts = dict(_read_texts(folder, self.build_folders))
+
+    @cached_property
+    def build_folders(self) -> set[str]:
+        """What the starters' toolchains write beside the source."""
+        catalog = load_catalog()
+        return {
+            f"{service.path}/{pattern.strip('/')}"
+            for service in self.planned.architecture.services.values()
+            for pattern in catalog.ignored_by(service)
+            if pattern.endswith("/") and pattern.strip("/") not in NOT_THE_PLATFORMS
+        }
 
     def files(self) -> list[File]:
         # Unchecked: a user's own file may have any name, and none of these is ever written.
@@ -80,10 +99,42 @@ class Checkout:
     def matching(self, pattern: str) -> list[str]:
         return [path for path in self.texts if re.search(pattern, path)]
 
-    def source_of(self, container: Container) -> dict[str, str]:
+    def source_of(self, name: str) -> dict[str, str]:
         """The files that a container is built from, less its tests."""
-        inside = {path: text for path, text in self.texts.items() if path.startswith(f"{container.context}/")}
-        return {path: text for path, text in inside.items() if "/tests/" not in path}
+        context = self.containers[name].context if name in self.containers else None
+        inside = self._by_folder.get(context or "", [])
+        return {path: self.texts[path] for path in inside if not _TEST.search(path.removeprefix(f"{context}/"))}
+
+    def required_variables(self, name: str) -> dict[str, str]:
+        """Those that a starter stops without, each with a file that reads it."""
+        service = self.planned.architecture.services.get(name)
+        runtime = load_catalog().runtimes.get(service.runtime if service else "")
+        if not runtime:
+            return {}
+        return {
+            found[1]: path
+            for path, text in self.source_of(name).items()
+            for found in re.finditer(runtime.reads_variable, text)
+        }
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[str]]:
+        folders = defaultdict(list)
+        for path in self.texts:
+            for folder in PurePosixPath(path).parents:
+                folders[str(folder)].append(path)
+        return folders
+
+    @cached_property
+    def manifests(self) -> Manifests:
+        return Manifests(self.texts)
+
+    @cached_property
+    def idp_data(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.texts.get(f"{IDP_SOURCE_DIR}/platform.json", "{}")))
+        except (ValueError, TypeError):
+            return {}
 
     def document(self, path: str) -> Node:
         """Empty when the file is missing or does not parse. The security policy reports the latter."""
@@ -120,9 +171,10 @@ def _plan(folder: Path) -> Envelope:
     return envelope
 
 
-def _read_texts(folder: Path) -> Iterator[tuple[str, str]]:
+def _read_texts(folder: Path, skipped: set[str]) -> Iterator[tuple[str, str]]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name not in NOT_THE_PLATFORMS)
+        kept = (name for name in folders if Path(parent, name).relative_to(folder).as_posix() not in skipped)
+        folders[:] = sorted(name for name in kept if name not in NOT_THE_PLATFORMS)
         for path in (Path(parent, name) for name in sorted(names) if name not in NOT_THE_PLATFORMS):
             try:
                 raw = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else b"\0"

@@ -1,16 +1,19 @@
 """The outcome of one check."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from septet_core.redaction import redact
 from septet_schemas.base import Contract
+
+Problems = Iterator[str]
 
 
 class Result(Contract):
     name: str
     status: Literal["passed", "failed", "skipped"]
     problems: list[str]
-    install: str | None = None  # For a skipped check: how to get its tool.
+    install: str | None = None  # For a skipped check: why, and how to get what it needs.
 
 
 def verdict(name: str, problems: list[str]) -> Result:

@@ -61,6 +61,15 @@ class Catalog(Contract):
         used = {service.runtime for service in platform.services.values()}
         return {name: runtime for name, runtime in self.runtimes.items() if name in used}
 
+    def ignored_by(self, service: Service) -> list[str]:
+        """What its toolchain writes in its folder."""
+        if service.runtime not in self.runtimes:
+            return []
+        return [
+            *self.runtimes[service.runtime].ignore,
+            *self.starter(service.runtime, service.framework, service.kind).ignore,
+        ]
+
     def stack_of(self, service: Service) -> str:
         """`Gin`, or `Go worker`."""
         if service.framework:

@@ -12,8 +12,8 @@ from septet_core.policy.images import check_image, is_root, substitute
 from septet_core.policy.nodes import Node
 from septet_core.policy.rules import Hit
 
-_DATASTORE_PORTS = {"1433", "1521", "3306", "5432", "5672", "6379", "9042", "9092", "9200", "11211", "27017"}
-_HOST_CAPABILITIES = {"ALL", "SYS_ADMIN", "SYS_MODULE", "SYS_PTRACE", "SYS_RAWIO", "DAC_READ_SEARCH"}
+DATASTORE_PORTS = {"1433", "1521", "3306", "5432", "5672", "6379", "9042", "9092", "9200", "11211", "27017"}
+HOST_CAPABILITIES = {"ALL", "SYS_ADMIN", "SYS_MODULE", "SYS_PTRACE", "SYS_RAWIO", "DAC_READ_SEARCH"}
 _SOCKET_FOLDERS = {"/", "/run", "/var", "/var/run"}
 _PASSWORD_FLAG = re.compile(r"--(?:requirepass|password|masterauth)[= ][\"']?(?![$\"'-])\S")
 
@@ -43,7 +43,7 @@ def _check_privileges(service: Node) -> Iterator[Hit]:
         if service[key].text == "host":
             yield hit(service[key], f"`{key}: host` shares a namespace with the host")
     for item in service["cap_add"].items:
-        if item.text.upper().removeprefix("CAP_") in _HOST_CAPABILITIES:
+        if item.text.upper().removeprefix("CAP_") in HOST_CAPABILITIES:
             yield hit(item, f"the capability {item.text} is enough to leave the container")
     for item in service["security_opt"].items:
         if item.text.endswith("unconfined"):
@@ -52,11 +52,15 @@ def _check_privileges(service: Node) -> Iterator[Hit]:
         yield Hit(rules.DOCKER_SOCKET, socket.line, socket.subject, "the engine's socket is mounted")
 
 
+def exposes_engine(source: str) -> bool:
+    path = posixpath.normpath(re.sub("^/+", "/", source))
+    return path in _SOCKET_FOLDERS or path.endswith(("docker.sock", "podman.sock", "containerd.sock"))
+
+
 def _check_mounts(volumes: Node) -> Iterator[Hit]:
     for volume in volumes.items:
         source = substitute(volume["source"].text or volume.text, {}).partition(":")[0]
-        path = posixpath.normpath(re.sub("^/+", "/", source))
-        if path in _SOCKET_FOLDERS or path.endswith(("docker.sock", "podman.sock", "containerd.sock")):
+        if exposes_engine(source):
             message = f"mounting {source} exposes the engine's socket"
             yield Hit(rules.DOCKER_SOCKET, volume.line, volume.subject, message)
 
@@ -69,7 +73,7 @@ def _check_ports(service: Node) -> Iterator[Hit]:
             *front, target = substitute(port.text, {}).partition("/")[0].rsplit(":", 2)
             host = front[0] if len(front) == 2 else ""
         if not _is_loopback(host):
-            exposed = is_datastore or target in _DATASTORE_PORTS
+            exposed = is_datastore or target in DATASTORE_PORTS
             rule = rules.PUBLISHED_DATABASE if exposed else rules.PUBLISHED_PORT
             yield Hit(rule, port.line, port.subject, f"port {target} is open to the host's network")
 

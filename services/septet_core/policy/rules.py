@@ -39,7 +39,7 @@ ROOT_USER = Rule(
     "root-user",
     "high",
     "A container runs as root",
-    "Run it as another user: `USER 10001` in the last stage of the Dockerfile, or `user` in Compose.",
+    "Run it as another user: `USER 10001` in the Dockerfile's last stage, `user` in Compose, `runAsUser` in a pod.",
 )
 PRIVILEGED = Rule(
     "privileged",
@@ -57,7 +57,7 @@ PUBLISHED_DATABASE = Rule(
     "published-database",
     "high",
     "A datastore is reachable from the network",
-    "Remove the port, or publish it on 127.0.0.1 only.",
+    "Remove the port or address, or publish it on 127.0.0.1 only.",
 )
 UNPINNED_ACTION = Rule(
     "unpinned-action",
@@ -81,7 +81,7 @@ PUBLISHED_PORT = Rule(
     "published-port",
     "medium",
     "A port is open on every interface of the host",
-    "Publish it on 127.0.0.1 only.",
+    "Publish it on 127.0.0.1 only or, in a cluster, through the Gateway.",
 )
 
 RULES = {

@@ -8,6 +8,7 @@ import yaml
 from septet_core.policy import nodes, rules
 from septet_core.policy.compose import check_compose
 from septet_core.policy.dockerfile import check_dockerfile
+from septet_core.policy.kubernetes import check_manifest, containers_of, pod_of
 from septet_core.policy.rules import Hit
 from septet_core.policy.workflow import check_workflow
 from septet_core.redaction import MARK, find_formats, is_secret_value, marked_fields, redact
@@ -77,9 +78,20 @@ def _check_yaml(file: File) -> Iterator[Hit]:
                 yield from check_compose(document)
             elif re.search(WORKFLOWS, file.path):
                 yield from check_workflow(document)
+            elif document["apiVersion"] and document["kind"]:
+                yield from _check_kubernetes(document)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         yield Hit(rules.UNREADABLE_FILE, mark.line + 1 if mark else None, "syntax", "this is not valid YAML")
+
+
+def _check_kubernetes(document: nodes.Node) -> Iterator[Hit]:
+    # A whole workload names its images, and a patch in a file of its own seldom does.
+    yield from check_manifest(document, is_patch=not all(c["image"] for c in containers_of(pod_of(document))))
+    for text in (entry["patch"] for entry in document["patches"].items):
+        for patch in nodes.parse(text.text):
+            for hit in [*_check_settings(patch), *check_manifest(patch, is_patch=True)]:
+                yield hit._replace(line=text.line + (hit.line or 0))
 
 
 def _check_settings(document: nodes.Node) -> Iterator[Hit]:

@@ -23,7 +23,7 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
         for name, service in platform.services.items()
     }
     add_ons = {"prometheusrules.monitoring.coreos.com": "the Prometheus Operator"}
-    if any(workload.public for workload in environment.services.values()):
+    if environment.public_services:
         add_ons["gateways.gateway.networking.k8s.io"] = "the Gateway API"
         if environment.tls and environment.tls.issuer:
             add_ons["certificates.cert-manager.io"] = "cert-manager"

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from septet_core.kubernetes import BASE, MONITORING_FILE, NAME_LABEL, SHARED, TARGET, Manifest, overlay_of, stream
-from septet_core.yaml_text import without_empty
+from septet_core.yaml_text import Block, dump, without_empty
 from septet_infrastructure.targets.kubernetes import datastores, gateway, network, workloads
 from septet_schemas.conventions import Verb, idp
 from septet_schemas.facts import ArchitectFacts, Environment, InfrastructureFacts, Service
@@ -52,7 +52,7 @@ def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: 
     yield from member(SHARED, {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)})
     for name in _run_in(environment):
         patches = datastores.patches(platform.resources[name], facts.containers[name], capacities[name])
-        yield from member(name, {"patch": patches})
+        yield from member(name, {}, patches=_inline(patches))
     for name, service in platform.services.items():
         container, capacity = facts.containers[name], capacities[name]
         scales = capacity.max_replicas > capacity.min_replicas
@@ -60,11 +60,16 @@ def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: 
             "autoscaler": [workloads.autoscaler(service, capacity)] if scales else [],
             "route": gateway.route(service, environment),
             "network": network.open_to_the_outside(service, platform, environment),
-            "patch": workloads.patches(service, platform, environment, container, capacity),
         }
         replicas = [] if scales or service.is_job else [{"name": name, "count": capacity.min_replicas}]
         images = _images(service, container.image, environment)
-        yield from member(name, manifests, MONITORING_FILE, images=images, replicas=replicas)
+        patches = _inline(workloads.patches(service, platform, environment, container, capacity))
+        yield from member(name, manifests, MONITORING_FILE, images=images, replicas=replicas, patches=patches)
+
+
+def _inline(patches: list[Manifest]) -> list[Manifest]:
+    """In a file of its own, a scanner would take a patch for a whole workload that lacks its settings."""
+    return [{"patch": Block(dump(patch))} for patch in patches]
 
 
 def _images(service: Service, local_name: str, environment: Environment) -> list[Manifest]:
@@ -87,7 +92,6 @@ def _folder(path: str, manifests: Mapping[str, list[Manifest]], header: str = ""
         "apiVersion": "kustomize.config.k8s.io/v1beta1",
         "kind": "Kustomization",
         **settings,
-        "resources": [*settings.get("resources", []), *(f"{name}.yaml" for name in present if name != "patch")],
-        "patches": [{"path": "patch.yaml"}] if "patch" in present else [],
+        "resources": [*settings.get("resources", []), *(f"{name}.yaml" for name in present)],
     }
     yield File(path=f"{path}/kustomization.yaml", content=stream([without_empty(kustomization)], header))

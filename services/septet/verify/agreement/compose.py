@@ -1,0 +1,100 @@
+"""The Compose files, against the spec, the Dockerfiles and the source."""
+
+import re
+
+from septet.verify.checkout import Checkout
+from septet.verify.results import Problems
+from septet_core.policy import dockerfile
+from septet_core.spec.service_checks import PORT_VARIABLE
+from septet_schemas.conventions import SPEC_FILE
+
+ADDRESS = re.compile(r"://(?:[^\s/]*@)?([a-z][a-z0-9-]*):(\d+)")
+
+
+def check_service_names(checkout: Checkout) -> Problems:
+    platform, containers = checkout.planned.architecture, checkout.containers
+    yield from (f"{path} is missing" for path in checkout.compose_files if path not in checkout.texts)
+    for name in (*platform.services, *platform.local_resources, *platform.tools):
+        if name not in containers:
+            yield f"{SPEC_FILE} calls for {name}, and no Compose file has it"
+    for container in containers.values():
+        needs = container.node["depends_on"]
+        for name in {*needs.fields, *(item.text for item in needs.items)} - containers.keys():
+            yield f"{container.place(needs)}: {container.name} waits for {name}, which does not exist"
+
+
+def check_ports(checkout: Checkout) -> Problems:
+    published: dict[str, str] = {}
+    for name, container in checkout.containers.items():
+        port = _port_of(checkout, name)
+        # A container may listen on more than one, so one of each kind must be the right one.
+        targets = []
+        for mapping in container.node["ports"].items:
+            *front, target = (mapping.text or f"{mapping['published'].text}:{mapping['target'].text}").rsplit(":", 2)
+            targets.append(target.partition("/")[0])
+            if front and front[-1] and published.setdefault(front[-1], name) != name:
+                yield f"{container.place(mapping)}: {published[front[-1]]} has the host's port {front[-1]} too"
+        check = container.node["healthcheck"]["test"]
+        probed = re.findall(r"(?:127\.0\.0\.1|localhost):(\d+)", " ".join([check.text, *(i.text for i in check.items)]))
+        instructions = dockerfile.parse(checkout.texts.get(container.dockerfile or "", ""))
+        exposed = [word.partition("/")[0] for line in instructions if line.keyword == "EXPOSE" for word in line.words]
+        claims = {
+            f"{container.place(container.node['ports'])}: publishes": targets,
+            f"{container.place(check)}: probes": probed,
+            f"{container.dockerfile}: exposes": exposed,
+        }
+        for claim, ports in claims.items():
+            if port and ports and all(map(str.isdigit, ports)) and port not in ports:
+                yield f"{claim} port {ports[0]}, and {name} listens on {port}"
+
+
+def check_variables(checkout: Checkout) -> Problems:
+    for name, container in checkout.containers.items():
+        environment = container.environment
+        for variable, (value, node) in environment.items():
+            for host, port in ADDRESS.findall(value):
+                yield from check_address(checkout, f"{container.place(node)}: {variable}", host, port)
+        if container.node["env_file"]:
+            continue  # That file may set anything.
+        built_in = checkout.texts.get(container.dockerfile or "", "")
+        for variable, path in checkout.required_variables(name).items():
+            if variable not in environment and f"{variable}=" not in built_in:
+                yield f"{path}: needs {variable}, which {container.file} does not give {name}"
+
+
+def check_secrets(checkout: Checkout) -> Problems:
+    data = checkout.idp_data
+    supplied = {*data.get("passwords", {}), *data.get("secrets", [])}
+    for path in checkout.compose_files:
+        for node in checkout.document(path).walk():
+            for braced, bare in re.findall(r"\$\{(\w+)\}|\$(\w+)", node.text.replace("$$", "")):
+                if (variable := braced or bare) not in supplied:
+                    yield f"{path}:{node.line}: nothing puts {variable} in .env; list it under a service's `secrets`"
+
+
+def check_mounted_paths(checkout: Checkout) -> Problems:
+    for container in checkout.containers.values():
+        volumes = container.node["volumes"].items
+        sources = [(volume["source"].text or volume.text.partition(":")[0], volume) for volume in volumes]
+        paths = [(container.resolve(source), node) for source, node in sources if source.startswith(".")]
+        paths += [(container.dockerfile, container.node["build"])] if container.dockerfile else []
+        for path, node in paths:
+            if "$" not in path and not (checkout.folder / path).exists():
+                yield f"{container.place(node)}: {path} does not exist"
+
+
+def check_address(checkout: Checkout, what: str, host: str, port: str) -> Problems:
+    if host == "localhost":
+        return
+    if host not in checkout.containers:
+        yield f"{what} points at {host}, which is not a container"
+    elif (listening := _port_of(checkout, host)) not in (None, port):
+        yield f"{what} points at port {port}, and {host} listens on {listening}"
+
+
+def _port_of(checkout: Checkout, name: str) -> str | None:
+    platform = checkout.planned.architecture
+    if (given := checkout.containers[name].environment.get(PORT_VARIABLE)) and given[0].isdigit():
+        return given[0]
+    planned = platform.resources.get(name) or platform.tools.get(name) or platform.services.get(name)
+    return str(planned.port) if planned and planned.port else None

@@ -1,0 +1,172 @@
+"""The manifests, against the spec, the source and one another. Kustomize would build all of these faults."""
+
+from collections import defaultdict
+from posixpath import dirname, join, normpath
+
+from septet.verify.agreement.compose import ADDRESS
+from septet.verify.checkout import Checkout
+from septet.verify.manifests import Manifest, texts_of
+from septet.verify.results import Problems
+from septet_core.kubernetes import MONITORING_FILE, NAME_LABEL, TARGET, overlay_of
+from septet_core.policy.kubernetes import containers_of
+from septet_core.policy.nodes import Node
+from septet_core.spec.service_checks import PORT_VARIABLE
+from septet_schemas.conventions import KUBERNETES_DIR, SPEC_FILE
+
+_PROBES = ("startupProbe", "livenessProbe", "readinessProbe")
+
+
+def check_service_names(checkout: Checkout) -> Problems:
+    platform, workloads = checkout.planned.architecture, checkout.manifests.workloads
+    for environment in platform.environments_on(TARGET):
+        root = f"{overlay_of(environment)}/kustomization.yaml"
+        listed = {item.text for item in checkout.document(root)["resources"].items}
+        run_here = [name for name, placement in environment.resources[TARGET].items() if placement.how == "run"]
+        for name in (*platform.services, *run_here):
+            if name not in workloads:
+                yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
+            elif name not in listed:
+                yield f"{root}: does not list {name}"
+    for name, service in checkout.manifests.services.items():
+        selector = service.node["spec"]["selector"]
+        if name in workloads and not _selects(selector, workloads[name]):
+            yield f"{service.place(selector)}: selects none of the pods of {name}"
+
+
+def check_ports(checkout: Checkout) -> Problems:
+    services = checkout.manifests.services
+    for name, workload in checkout.manifests.workloads.items():
+        containers = containers_of(workload.pod)
+        ports = [port for container in containers for port in container["ports"].items]
+        declared = {port[key].text for port in ports for key in ("name", "containerPort") if port[key]}
+        uses = [
+            (workload, container[probe][form]["port"], "probes")
+            for container in containers
+            for probe in _PROBES
+            for form in ("httpGet", "tcpSocket")
+        ]
+        uses += [(workload, _variables(workload).get(PORT_VARIABLE, Node(None))["value"], "listens on")]
+        if service := services.get(name):
+            uses += [(service, port["targetPort"] or port["port"], "sends to") for port in _ports(service)]
+        for manifest, port, verb in uses:
+            if port and declared and port.text not in declared:
+                yield f"{manifest.place(port)}: {verb} port {port.text}, which the pod of {name} does not declare"
+    for route in checkout.manifests.of_kind("HTTPRoute"):
+        for backend in (backend for rule in route.node["spec"]["rules"].items for backend in rule["backendRefs"].items):
+            what = f"{route.place(backend)}: the route"
+            yield from _check_address(checkout, what, backend["name"].text, backend["port"].text)
+
+
+def check_variables(checkout: Checkout) -> Problems:
+    for manifest in checkout.manifests.pods:
+        for variable, node in _variables(manifest).items():
+            for host, port in ADDRESS.findall(node["value"].text):
+                # Another container of the local stack is not known to be a fault in an environment's own value.
+                if host != "localhost" and (host in checkout.manifests.services or not manifest.is_patch):
+                    yield from _check_address(checkout, f"{manifest.place(node)}: {variable}", host, port)
+    for name, workload in checkout.manifests.workloads.items():
+        if not any(container["envFrom"] for container in containers_of(workload.pod)):  # That may set anything.
+            given = _variables(workload)
+            for variable, path in checkout.required_variables(name).items():
+                if variable not in given:
+                    yield f"{path}: needs {variable}, which {workload.file} does not give {name}"
+
+
+def check_secrets(checkout: Checkout) -> Problems:
+    supplied: dict[tuple[str | None, str], set[str]] = defaultdict(set)
+    for name, environment in checkout.idp_data.get("environments", {}).items():
+        if data := environment.get("targets", {}).get(TARGET):
+            keys = {resource[key] for resource in data["resources"].values() for key in ("password_key", "url_key")}
+            supplied[name, data["secret"]] |= {*keys, *data["secrets"]}
+            supplied[None, data["secret"]] |= supplied[name, data["secret"]]
+    # What every environment replaces is never read.
+    patched = {(pod.name, variable) for pod in checkout.manifests.pods if pod.is_patch for variable in _variables(pod)}
+    for manifest in checkout.manifests.pods:
+        for variable, node in _variables(manifest).items():
+            source = node["valueFrom"]["secretKeyRef"]
+            known = supplied.get((manifest.environment, source["name"].text))
+            is_read = manifest.is_patch or (manifest.name, variable) not in patched
+            if known is not None and is_read and source["key"].text not in known:
+                advice = "list it under a service's `secrets`"
+                yield f"{manifest.place(node)}: nothing puts {source['key'].text} in {source['name'].text}; {advice}"
+
+
+def check_mounted_paths(checkout: Checkout) -> Problems:
+    for kustomization in checkout.manifests.of_kind("Kustomization"):
+        patches = (entry["path"] for entry in kustomization.node["patches"].items)
+        for item in [*kustomization.node["resources"].items, *filter(None, patches)]:
+            path = normpath(join(dirname(kustomization.file), item.text))
+            is_remote = ":" in item.text or "?" in item.text or item.text.startswith("github.com/")
+            if not is_remote and not (checkout.folder / path).exists():
+                yield f"{kustomization.place(item)}: {path} does not exist"
+    for workload in checkout.manifests.workloads.values():
+        volumes = {volume["name"].text for volume in workload.pod["volumes"].items}
+        volumes |= {claim["metadata"]["name"].text for claim in workload.node["spec"]["volumeClaimTemplates"].items}
+        for mount in (mount for container in containers_of(workload.pod) for mount in container["volumeMounts"].items):
+            if mount["name"].text not in volumes:
+                yield f"{workload.place(mount)}: mounts {mount['name'].text}, which is not a volume of the pod"
+
+
+def check_network_policies(checkout: Checkout) -> Problems:
+    """Each link of the spec must be open at both ends."""
+    workloads = checkout.manifests.workloads
+    policies: dict[str, list[Node]] = defaultdict(list)  # By the name that they select, if they do.
+    for policy in checkout.manifests.of_kind("NetworkPolicy"):
+        if not policy.environment:
+            spec = policy.node["spec"]
+            policies[spec["podSelector"]["matchLabels"][NAME_LABEL].text].append(spec)
+
+    def is_open(own: Manifest, direction: str, side: str, peer: Manifest, port: str) -> bool:
+        applying = [*policies[own.name], *policies[""]]
+        rules = [
+            r for spec in applying if _selects(spec["podSelector"]["matchLabels"], own) for r in spec[direction].items
+        ]
+        return any(
+            (not rule[side] or any(_selects(other["podSelector"]["matchLabels"], peer) for other in rule[side].items))
+            and (not rule["ports"] or port in (item["port"].text for item in rule["ports"].items))
+            for rule in rules
+        )
+
+    for name, service in checkout.planned.architecture.services.items():
+        for link in [*service.uses, *service.calls]:
+            caller, callee = workloads.get(name), workloads.get(link.name)
+            if caller and callee and (ports := containers_of(callee.pod)[0]["ports"].items):
+                port = ports[0]["containerPort"].text
+                if not is_open(caller, "egress", "to", callee, port):
+                    yield f"{dirname(caller.file)}: no policy lets {name} out to {link.name} on port {port}"
+                if not is_open(callee, "ingress", "from", caller, port):
+                    yield f"{dirname(callee.file)}: no policy lets {name} in to {link.name} on port {port}"
+
+
+def check_scrape_targets(checkout: Checkout) -> Problems:
+    platform = checkout.planned.architecture
+    monitors = {(found.environment, found.name): found for found in checkout.manifests.of_kind("ServiceMonitor")}
+    for environment in platform.environments_on(TARGET):
+        for name in (name for name, service in platform.services.items() if service.paths.metrics):
+            monitor, service = monitors.get((environment.name, name)), checkout.manifests.services.get(name)
+            if not monitor:
+                yield f"{overlay_of(environment)}/{name}/{MONITORING_FILE}: nothing scrapes {name}"
+                continue
+            named = {port["name"].text for port in _ports(service)} if service else set()
+            for port in filter(None, (endpoint["port"] for endpoint in monitor.node["spec"]["endpoints"].items)):
+                if port.text not in named:
+                    yield f"{monitor.place(port)}: scrapes the port {port.text}, which the Service {name} does not have"
+
+
+def _selects(labels: Node, workload: Manifest) -> bool:
+    return texts_of(labels).items() <= workload.pod_labels.items()
+
+
+def _ports(service: Manifest) -> list[Node]:
+    return service.node["spec"]["ports"].items
+
+
+def _variables(manifest: Manifest) -> dict[str, Node]:
+    return {item["name"].text: item for container in containers_of(manifest.pod) for item in container["env"].items}
+
+
+def _check_address(checkout: Checkout, what: str, host: str, port: str) -> Problems:
+    if not (service := checkout.manifests.services.get(host)):
+        yield f"{what} points at {host}, which is not a Service"
+    elif port not in (offered := [item["port"].text for item in _ports(service)]):
+        yield f"{what} points at port {port}, and the Service {host} has {', '.join(offered)}"

@@ -1,0 +1,27 @@
+"""The pipelines, against what `./idp` can do."""
+
+import re
+
+from septet.verify.checkout import Checkout
+from septet.verify.results import Problems
+from septet_core.policy.scan import WORKFLOWS
+
+_PIPELINES = rf"{WORKFLOWS}|^\.gitlab-ci\.yml$|^\.gitlab/.*\.ya?ml$|(^|/)Jenkinsfile$|^\.?jenkins/"
+_COMMAND = re.compile(r"\./idp ([a-z]+)((?: [a-z][a-z0-9-]*\b(?![$/.]))*)")
+_ON_AN_ENVIRONMENT = ("push", "deploy", "smoke", "rollback")
+_ON_SERVICES = ("lint", "test", "build", "scan", "sbom", *_ON_AN_ENVIRONMENT)
+
+
+def check_commands(checkout: Checkout) -> Problems:
+    known = checkout.idp_data
+    for path in checkout.matching(_PIPELINES):
+        code = re.sub(r"(?m)^\s*(?:#|//).*", "", checkout.texts[path])
+        for verb, words in _COMMAND.findall(code):
+            names = words.split()
+            if verb not in known.get("commands", {}):
+                yield f"{path}: runs ./idp {verb}, which is not a command of this platform"
+            if verb in _ON_AN_ENVIRONMENT and names and (name := names.pop(0)) not in known.get("environments", {}):
+                yield f"{path}: runs ./idp for {name}, which is not an environment"
+            for name in names if verb in _ON_SERVICES else ():
+                if name not in known.get("services", {}) or name not in checkout.containers:
+                    yield f"{path}: runs ./idp for {name}, which is not a service"

@@ -1,0 +1,66 @@
+"""The Kubernetes manifests of a folder, as they are written, before Kustomize has combined them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import yaml
+
+from septet_core.policy.kubernetes import pod_of, pod_template
+from septet_core.policy.nodes import Node, parse
+from septet_schemas.conventions import KUBERNETES_DIR
+
+
+@dataclass(frozen=True)
+class Manifest:
+    file: str
+    node: Node
+    is_patch: bool = False
+    offset: int = 0  # Of a patch, in the kustomization that holds it.
+
+    @property
+    def name(self) -> str:
+        return self.node["metadata"]["name"].text
+
+    @property
+    def pod(self) -> Node:
+        return pod_of(self.node)
+
+    @property
+    def pod_labels(self) -> dict[str, str]:
+        return texts_of(pod_template(self.node)["metadata"]["labels"])
+
+    @property
+    def environment(self) -> str | None:
+        """None in the base."""
+        folder, _, rest = self.file.removeprefix(f"{KUBERNETES_DIR}/").partition("/")
+        return rest.partition("/")[0] if folder == "overlays" else None
+
+    def place(self, node: Node) -> str:
+        return f"{self.file}:{self.offset + node.line}"
+
+
+def texts_of(mapping: Node) -> dict[str, str]:
+    return {key: value.text for key, value in mapping.fields.items()}
+
+
+class Manifests:
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._by_kind: dict[str, list[Manifest]] = defaultdict(list)
+        for path, text in texts.items():
+            if path.startswith(f"{KUBERNETES_DIR}/") and path.endswith((".yaml", ".yml")):
+                with suppress(yaml.YAMLError, RecursionError):  # The security policy reports these.
+                    self._add(path, text)
+        self.pods = [manifest for group in self._by_kind.values() for manifest in group if manifest.pod["containers"]]
+        self.workloads = {manifest.name: manifest for manifest in self.pods if not manifest.environment}
+        self.services = {manifest.name: manifest for manifest in self.of_kind("Service")}
+
+    def _add(self, path: str, text: str, offset: int = 0) -> None:
+        for node in parse(text):
+            self._by_kind[node["kind"].text].append(Manifest(path, node, bool(offset), offset))
+            for patch in (entry["patch"] for entry in node["patches"].items):
+                self._add(path, patch.text, patch.line)
+
+    def of_kind(self, kind: str) -> list[Manifest]:
+        return [manifest for manifest in self._by_kind.get(kind, []) if not manifest.is_patch]
