@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint chaos tools schemas lock deploy destroy
+.PHONY: run test quick catalog lint chaos tools schemas lock go-modules deploy destroy
 
 run: .venv/runtime.installed
 	$(BIN)/septet run "$(TASK)" -o out/
@@ -40,6 +40,9 @@ schemas: .venv/runtime.installed
 lock: .venv/dev.installed
 	$(LOCK) pyproject.toml -o requirements/runtime.txt
 	$(LOCK) pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+
+go-modules: .venv/runtime.installed
+	$(BIN)/python scripts/resolve_go_modules.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Septet needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from septet_core.catalog import load_catalog
+from septet_core.catalog.resolved import resolved_lines
 from septet_core.rendering import Templates
 from septet_schemas.facts import ArchitectFacts, Service
 from septet_schemas.outputs import File
@@ -32,6 +33,7 @@ def starter_files(service: Service, platform: ArchitectFacts) -> list[File]:
         "broker": next(brokers, None),
         "packages": packages,
         "dev_packages": {**runtime.dev_packages, **starter.dev_packages},
+        "resolved": resolved_lines(service.runtime, {service.framework or service.kind, *types}),
     }
     own = f"frameworks/{service.framework}" if service.framework else f"kinds/{service.kind}/{service.runtime}"
     clients = [f"resources/{kind}/{service.runtime}" for kind in types]

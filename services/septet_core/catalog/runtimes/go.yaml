@@ -1,0 +1,78 @@
+# After a change to a package, or to what a template imports, run `make go-modules`.
+runtimes:
+  go:
+    title: Go
+    aliases: [golang]
+    version: "1.26"
+    image: golang:1.26.7-trixie
+    pins:
+      base_image: alpine:3.24.1
+    default_framework: net-http
+    ecosystem: gomod
+    setup_action:
+      name: actions/setup-go
+      version_input: go-version
+      inputs: {cache-dependency-path: "**/go.sum"}
+    probe: [wget, -q, -T, "4", -Y, "off", -O, /dev/null, "{url}"]
+    reads_variable: \b(?:settings\.Required|fromEnv)\(\s*"(\w+)"
+    starters:
+      worker:
+        command: [service]
+        packages:
+          github.com/prometheus/client_golang: &prometheus v1.25.0
+      job: {command: [service]}
+    clients:
+      postgres:
+        github.com/jackc/pgx/v5: v5.13.0
+      mysql:
+        github.com/go-sql-driver/mysql: v1.11.0
+      mongodb:
+        go.mongodb.org/mongo-driver/v2: v2.11.0
+      redis:
+        github.com/redis/go-redis/v9: v9.24.1
+      rabbitmq:
+        github.com/rabbitmq/amqp091-go: v1.17.0
+      kafka:
+        github.com/twmb/franz-go: v1.22.4
+        github.com/twmb/franz-go/pkg/kmsg: v1.15.2
+    packages:
+      go.opentelemetry.io/otel: &opentelemetry v1.48.0
+      go.opentelemetry.io/otel/sdk: *opentelemetry
+      go.opentelemetry.io/otel/trace: *opentelemetry
+    dev_packages: {}
+    ignore: [.installed]
+    tasks:
+      manifests: [go.mod, go.sum]
+      # Modules go to Go's own cache, which leaves only the stamp here.
+      install_dir: .
+      install:
+        - [go, mod, download]
+      lint:
+        - [gofmt, -d, .]
+        - [go, vet, ./...]
+      test:
+        - [go, test, ./...]
+
+frameworks:
+  net-http:
+    title: net/http
+    aliases: [net/http]
+    runtime: go
+    port: 8080
+    command: [service]
+    packages:
+      github.com/felixge/httpsnoop: &httpsnoop v1.1.0
+      github.com/prometheus/client_golang: *prometheus
+  gin:
+    title: Gin
+    aliases: [gin-gonic]
+    runtime: go
+    port: 8080
+    command: [service]
+    packages:
+      github.com/felixge/httpsnoop: *httpsnoop
+      github.com/gin-gonic/gin: v1.12.0
+      github.com/prometheus/client_golang: *prometheus
+
+actions:
+  actions/setup-go: {tag: v7.0.0, commit: b7ad1dad31e06c5925ef5d2fc7ad053ef454303e}
