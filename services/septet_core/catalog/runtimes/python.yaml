@@ -4,14 +4,19 @@ runtimes:
     aliases: [python3, py]
     version: "3.14"
     image: python:3.14.7-slim-trixie
+    pins:
+      httpx2: &httpx2 2.18.2
     default_framework: fastapi
     ecosystem: pip
     setup_action: {name: actions/setup-python, version_input: python-version}
     # The image has no curl.
     probe: [python, -c, "import urllib.request; urllib.request.urlopen('{url}', timeout=4)"]
-    reads_variable: (?:\b_setting\(|\benviron\[)\s*["'](\w+)["']\s*[)\]](?!\s*=[^=])
+    reads_variable: (?:\b_?setting\(|\benviron\[)\s*["'](\w+)["']\s*[)\]](?!\s*=[^=])
     starters:
-      worker: {command: [python, -m, app]}
+      worker:
+        command: [python, -m, app]
+        packages:
+          prometheus-client: &prometheus 0.27.0
       job: {command: [python, -m, app]}
     clients:
       postgres:
@@ -19,8 +24,18 @@ runtimes:
         psycopg-pool: 3.3.4
       redis:
         redis: 8.2.1
+      mysql:
+        pymysql[rsa]: 1.2.4
+        sqlalchemy: 2.1.10
+      mongodb:
+        pymongo: 4.20.3
+      rabbitmq:
+        pika: 1.5.2
+      kafka:
+        confluent-kafka: 2.16.2
     packages:
-      prometheus-client: 0.27.0
+      opentelemetry-api: &opentelemetry 1.46.2
+      opentelemetry-sdk: *opentelemetry
     dev_packages:
       pytest: 9.2.0
       ruff: 0.17.8
@@ -46,6 +61,27 @@ frameworks:
     command: [python, -m, app]
     packages:
       fastapi: 0.168.4
+      prometheus-client: *prometheus
       uvicorn: 0.58.0
     dev_packages:
-      httpx2: 2.18.2
+      httpx2: *httpx2
+  django:
+    title: Django
+    aliases: [django rest framework, drf]
+    runtime: python
+    port: 8000
+    command: [python, -m, app]
+    packages:
+      # The long-term release. Django 6 does not run on Python 3.11.
+      django: 5.2.20
+      gunicorn: &gunicorn 27.0.1
+      prometheus-client: *prometheus
+  flask:
+    title: Flask
+    runtime: python
+    port: 8000
+    command: [python, -m, app]
+    packages:
+      flask: 3.1.3
+      gunicorn: *gunicorn
+      prometheus-client: *prometheus
