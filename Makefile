@@ -17,7 +17,7 @@ quick: .venv/dev.installed
 
 catalog: tools .tools/wheels/downloaded
 	set -e; for script in scripts/tools/install-*; do $$script; done
-	$(BIN)/pytest --numprocesses 2 --dist loadscope --fail-on-skip -m catalog $(PYTEST_ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --fail-on-skip -m catalog $(PYTEST_ARGS)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

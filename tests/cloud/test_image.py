@@ -17,11 +17,13 @@ def test_the_dockerfile_passes_hadolint_and_follows_the_catalog():
 def test_the_image_builds_and_serves_an_agent_without_root(buildah):
     port = free_port()
     config = buildah.build(tools.ROOT, "septet")
-    with buildah.running("septet", [*config["Entrypoint"], "devex", "--host=127.0.0.1"], {"PORT": port}) as run_inside:
+    with buildah.running("septet", [*config["Entrypoint"], "devex", "--host=127.0.0.1"], {"PORT": port}) as container:
         await_ok(f"http://127.0.0.1:{port}/health")
         assert json.loads(http(f"http://127.0.0.1:{port}/health")[1]) == {"status": "ok", "agent": "devex"}
-        run_inside(*config["Healthcheck"]["Test"][1:])
-        assert run_inside("id", "-u") == "10001"
-        assert run_inside("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
+        container.run(*config["Healthcheck"]["Test"][1:])
+        assert container.run("id", "-u") == "10001"
+        assert container.run("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
         # The wheel holds every template and data file, not only the code.
-        assert json.loads(run_inside("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1
+        assert (
+            json.loads(container.run("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1
+        )

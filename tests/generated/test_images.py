@@ -18,11 +18,11 @@ def test_a_services_image_builds_and_serves_without_root(buildah, tmp_path):
         "DATABASE_URL": "postgresql://127.0.0.1:9",
         "REDIS_URL": "redis://127.0.0.1:9",
     }
-    with buildah.running("api", config["Cmd"], environment) as run_inside:
+    with buildah.running("api", config["Cmd"], environment) as container:
         await_ok(f"http://127.0.0.1:{port}/health/live")
         assert http(f"http://127.0.0.1:{port}/") == (200, '{"service":"api"}')
-        run_inside(*config["Healthcheck"]["Test"][1:])
-        assert run_inside("id", "-u") == "10001"
+        container.run(*config["Healthcheck"]["Test"][1:])
+        assert container.run("id", "-u") == "10001"
 
 
 def test_the_portals_image_builds_and_serves_its_pages(buildah, platform):

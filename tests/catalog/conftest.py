@@ -1,0 +1,39 @@
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from tests.catalog.network import Network, Servers
+from tests.catalog.starters import Starter
+
+
+@pytest.fixture(scope="session")
+def starters(tmp_path_factory):
+    """By case. Their installed packages come to gigabytes, so they do not outlive the run."""
+    folder, made = tmp_path_factory.mktemp("starters"), {}
+
+    def starter_for(case):
+        if case not in made:
+            made[case] = Starter(case, folder / str(case))
+        return made[case]
+
+    yield starter_for
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="module")
+def starter(request, starters):
+    return starters(request.param)
+
+
+@pytest.fixture(scope="session")
+def servers():
+    with ExitStack() as stack:
+        yield Servers(stack)
+
+
+@pytest.fixture
+def network(starter, servers):
+    network = Network(starter, servers)
+    yield network
+    network.close()

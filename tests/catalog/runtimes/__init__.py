@@ -1,0 +1,38 @@
+"""What the suite must know of each runtime, in a module of its name. python.py is the model.
+
+environment()            Variables with which its toolchain works offline.
+extend(folder, service)  Adds the test's routes or task, as a user would, to a copy of the service's folder.
+build(folder, service)   Builds that copy, in which the catalog's `install` has run. Returns the command that starts it.
+stand_in()               What turns the Debian stand-in into its base image.
+IMAGES                   The starters whose Dockerfiles differ enough for each to be built.
+
+A web service gets these routes:
+
+GET /items/{id}  logs "handling item" at INFO, and answers 200
+GET /slow        logs "handling slow", waits 2 s, and answers 200 with a body that holds "finished"
+GET /crash       raises
+GET /call        sends GET /echo to `service.calls[0]`, if there is one, and answers 200 with a body holding the reply
+
+A worker's task and a job's function take a text: the message's body, or else the variable TASK. They
+
+1. log "handling TEXT" at INFO,
+2. raise if the text starts with "fail", and wait 2 s if it starts with "slow",
+3. publish the text to the topic "SERVICE.done" through each of `service.uses` that is named in BROKERS.
+"""
+
+import importlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+# Each resource of the suite is named after its type, but for those that repeat one.
+BROKERS = ("rabbitmq", "kafka")
+
+
+@dataclass(frozen=True)
+class StandIn:
+    volumes: dict[Path, str] = field(default_factory=dict)  # Where each is mounted, as the image is built and run.
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def adapter(runtime):
+    return importlib.import_module(f"{__name__}.{runtime}")
