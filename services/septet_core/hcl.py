@@ -17,7 +17,7 @@ class Code(str):
 
 @dataclass(frozen=True)
 class Block:
-    """Arguments that are None or empty are left out."""
+    """None, an empty list and an empty map are left out, also inside a map."""
 
     header: str
     arguments: Mapping[str, object] = field(default_factory=dict)
@@ -36,10 +36,6 @@ def _escape_opening(match: re.Match[str]) -> str:
     return f"\\u{ord(match[1]):04x}" * (len(match[2]) + 1) + "{" if match[2] else match[1] + match[0]
 
 
-def module(name: str, source: str, arguments: Mapping[str, object], comment: str | None = None) -> Block:
-    return Block(f'module "{name}"', {"source": source, **arguments}, comment=comment)
-
-
 def output(name: str, description: str, value: object) -> Block:
     return Block(f'output "{name}"', {"description": description, "value": value})
 
@@ -50,8 +46,8 @@ def document(*blocks: Block) -> str:
 
 def _block(block: Block) -> Iterator[str]:
     yield from (f"# {line}" for line in (block.comment or "").splitlines())
-    given = {name: value for name, value in block.arguments.items() if value not in (None, [], {})}
-    source = {"source": given.pop("source")} if "source" in given else {}
+    given = _given(block.arguments)
+    source = {"source": given.pop("source")} if block.header.startswith("module ") else {}
     paragraphs = [*_paragraphs(source), *_paragraphs(given), *(list(_block(inner)) for inner in block.blocks)]
     if not paragraphs:
         yield f"{block.header} {{}}"
@@ -59,6 +55,10 @@ def _block(block: Block) -> Iterator[str]:
     yield f"{block.header} {{"
     yield from _indented([line for paragraph in paragraphs for line in ("", *paragraph)][1:])
     yield "}"
+
+
+def _given(arguments: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in arguments.items() if value not in (None, [], {})}
 
 
 def _paragraphs(arguments: Mapping[str, object]) -> Iterator[list[str]]:
@@ -81,7 +81,7 @@ def _value(value: object) -> list[str]:
     if isinstance(value, str):
         return [value if isinstance(value, Code) else literal(value)]
     if isinstance(value, Mapping):
-        lines = [line for paragraph in _paragraphs(value) for line in paragraph]
+        lines = [line for paragraph in _paragraphs(_given(value)) for line in paragraph]
         return ["{", *_indented(lines), "}"] if lines else ["{}"]
     if isinstance(value, list):
         items = [_value(item) for item in value]

@@ -5,6 +5,7 @@ from types import ModuleType
 
 from septet_core.agent import implementation
 from septet_core.catalog import fill, load_catalog
+from septet_core.google_cloud import Names
 from septet_core.names import data_volume, local_migration
 from septet_core.rendering import to_json
 from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, SBOM_DIR, Verb, idp
@@ -84,6 +85,7 @@ def _environments(platform: ArchitectFacts) -> dict[str, object]:
         environment.name: {
             **environment.model_dump(include={"approval", "on_google", "project", "region", "registry"}),
             "earlier_registry": earlier,
+            "state_bucket": Names(platform.name, environment).state_bucket,
             "missing": {item.field: item.reason for item in environment.missing},
             "targets": {target: _target(target).idp_data(platform, environment) for target in environment.targets},
         }

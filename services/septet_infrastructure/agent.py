@@ -3,6 +3,7 @@
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
 from septet_core.names import data_volume
+from septet_infrastructure import google_bootstrap
 from septet_infrastructure.capacity import settle_capacities, settle_sizes
 from septet_infrastructure.images import image_files
 from septet_infrastructure.targets.compose import COMPOSE_FILE
@@ -49,6 +50,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     )
     targets = [implementation("septet_infrastructure.targets", target) for target in platform.targets_in_use]
     files = [file for target in targets for file in target.files(platform, facts)]
+    files += google_bootstrap.files(platform)
     files += [file for service in platform.services.values() for file in image_files(service)]
     return Rendered(facts, files)
 

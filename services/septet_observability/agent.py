@@ -1,5 +1,6 @@
 """The observability agent."""
 
+from septet_core import google_cloud
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
 from septet_core.names import GRAFANA
@@ -65,7 +66,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
             runbook=f"{FOLDER}/runbooks/{name}.md",
         )
         values = {"platform": platform, "service": service, "monitoring": monitoring, "container": containers[name]}
-        files.append(File(path=monitoring.runbook, content=TEMPLATES.render("runbook.md.j2", **values)))
+        runbook = TEMPLATES.render("runbook.md.j2", google_cloud=google_cloud, **values)
+        files.append(File(path=monitoring.runbook, content=runbook))
     for target in platform.targets_in_use:
         files += implementation("septet_observability.targets", target).files(platform, monitored)
     facts = ObservabilityFacts(

@@ -18,7 +18,7 @@ BURN_RATES: dict[Severity, list[tuple[float, str, str]]] = {
 }
 WINDOWS = ("5m", "30m", "1h", "2h", "6h", "1d", "3d")
 LATENCY_PERCENT = 99.0
-_PACE: dict[Severity, str] = {"page": "Fast", "ticket": "Slow"}
+PACE: dict[Severity, str] = {"page": "Fast", "ticket": "Slow"}
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def burn_rules(queries: Queries, availability: float) -> Iterator[AlertRule]:
             ]
             allowed = f"than its objective of {figure(objective.target)}% allows"
             summary = f"{queries.service.name} {objective.symptom} {allowed}"
-            alert = Alert(name=f"{objective.title}Budget{_PACE[severity]}Burn", severity=severity, summary=summary)
+            alert = Alert(name=f"{objective.title}Budget{PACE[severity]}Burn", severity=severity, summary=summary)
             expression = Block("\nor\n".join(f"({condition})" for condition in conditions) + "\n")
             yield AlertRule(alert, expression, "2m" if severity == "page" else "15m")
 

@@ -74,6 +74,7 @@ class Target(Entry):
     on_google: bool = False
     has_gateway: bool = False
     scales_to_zero: bool = False
+    reserved_variables: str | None = Field(None, description="Matches the names that it refuses in a container.")
     managed: dict[str, str] | None = Field(None, description="Products by type of resource. None: it runs them all.")
     pins: Pins = Field({})
 

@@ -43,6 +43,7 @@ def check_environments(
     deployed = [target for target in asked if target != catalog.defaults.target]
     if not any(target in catalog.targets for target in deployed):
         return  # They are listed as unsupported, whatever they hold.
+    yield from _check_reserved(("services",), spec.services or {}, deployed)
     taken: dict[tuple[str, ...], str] = {}
     for text, environment in (spec.environments or {}).items():
         field, name = ("environments", text), names.valid_name(text)
@@ -50,6 +51,8 @@ def check_environments(
         yield from _check_forms(field, environment)
         yield from _check_target(field, environment, deployed)
         yield from _check_overrides(field, environment, services, resource_types)
+        own = chosen("targets", environment.target)
+        yield from _check_reserved((*field, "services"), environment.services or {}, [own] if own else deployed)
         for key, claim in _claims(name, environment, services):
             if (first := taken.setdefault(claim, text)) != text:
                 yield Problem((*field, *key), f"the environment {first} has the {claim[0]} {claim[1]} too")
@@ -74,6 +77,18 @@ def _check_target(field: FieldPath, environment: EnvironmentSpec, deployed: list
         yield from _check_forms((*field, "tls"), tls)
         if bool(tls.issuer) == bool(tls.certificate):
             yield Problem((*field, "tls"), "takes either `issuer` or `certificate`")
+
+
+def _check_reserved(
+    field: FieldPath, services: Mapping[str, ServiceSpec | ServiceOverride], targets: list[str]
+) -> Iterator[Problem]:
+    for target in (entry for name, entry in load_catalog().targets.items() if name in targets):
+        for name, service in services.items() if target.reserved_variables else ():
+            given: dict[FieldPath, str] = {("env", variable): variable for variable in service.env or {}}
+            given |= {("secrets", str(i)): secret for i, secret in enumerate(getattr(service, "secrets", None) or [])}
+            for place, variable in given.items():
+                if re.fullmatch(target.reserved_variables or "", variable):
+                    yield Problem((*field, name, *place), f"{target.title} keeps {variable} for itself; rename it")
 
 
 def _check_overrides(

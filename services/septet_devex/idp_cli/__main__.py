@@ -55,7 +55,7 @@ def main() -> int:
     here = Path(__file__).resolve().parent
     project = Project(here.parent.parent, json.loads((here / "platform.json").read_text(encoding="utf-8")))
     arguments = build_parser(project).parse_args()
-    project.dry_run = arguments.dry_run
+    project.dry_run, project.confirmed = arguments.dry_run, getattr(arguments, "yes", False)
     commands = {**stack.COMMANDS, **checks.COMMANDS}
     if arguments.command in _ON_AN_ENVIRONMENT:  # Only a platform that is deployed has this module.
         commands = import_module(".deploy", __package__).COMMANDS

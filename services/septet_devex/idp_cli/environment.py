@@ -23,6 +23,7 @@ class Environment:
     region: str
     registry: str
     earlier_registry: str | None  # That of the environment before this one.
+    state_bucket: str  # Terraform's, where it is on Google.
     missing: dict[str, str]
     targets: dict[str, Any]  # Each target's own data.
 

@@ -30,6 +30,7 @@ class Project:
     root: Path
     data: dict[str, Any]
     dry_run: bool = False
+    confirmed: bool = False  # By --yes.
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
 
     @property

@@ -1,0 +1,163 @@
+"""The target cloud-run. Terraform makes everything, with a placeholder in each service; this puts in the images."""
+
+from __future__ import annotations
+
+import json
+import sys
+from itertools import count
+from typing import Any
+
+from . import google
+from .environment import Environment, await_answer
+from .google import gcloud
+from .project import Failure, Project
+
+TARGET = "cloud-run"
+
+
+def provision(project: Project, environment: Environment) -> None:
+    google.require_someone_to_confirm(project)
+    steps = [] if google.has_state_bucket(project, environment) else [f"bootstrap {environment.name}"]
+    secrets = environment.targets[TARGET]["secrets"]
+    # Cloud Run refuses a service whose secrets have no value, even with the placeholder in it.
+    stored = _stored_secrets(project, environment) if secrets and not steps else []
+    for name, secret in secrets.items():
+        state = ("secrets", "versions", "describe", "latest", f"--secret={secret}", "--format=value(state)")
+        if secret not in stored or (project.ask(*gcloud(environment, *state)) or "").strip() != "ENABLED":
+            steps.append(f"secret set {environment.name} {name}")
+    if steps and not project.dry_run:
+        raise Failure("first run:" + "".join(f"\n  ./idp {step}" for step in steps))
+    google.apply(project, f"environments/{environment.name}")
+
+
+def set_secret(project: Project, environment: Environment, name: str, value: str) -> None:
+    secret = environment.targets[TARGET]["secrets"][name]
+    exists = secret in _stored_secrets(project, environment)
+    words = ("versions", "add", secret) if exists else ("create", secret, "--replication-policy=automatic")
+    project.run(*gcloud(environment, "secrets", *words, "--data-file=-"), stdin=value)
+    print("A running service gets it when its instances are next replaced, as by a deployment.", file=sys.stderr)
+
+
+def _stored_secrets(project: Project, environment: Environment) -> list[str]:
+    return project.output(*gcloud(environment, "secrets", "list", "--format=value(name.basename())")).split()
+
+
+def check_ready(project: Project, environment: Environment, names: list[str]) -> None:
+    """Fails, before anything is built or changed, unless Terraform has made what the images go into."""
+    for name in names:
+        service = _service(environment, name)
+        for group, workload in ((service["group"], service["name"]), ("jobs", service["migration"])):
+            try:
+                if workload:
+                    project.run(*_run(environment, group, "describe", workload, "--format=none"))
+            except Failure as failure:
+                advice = f"if {workload} does not exist yet, first run:\n  ./idp provision {environment.name}"
+                raise failure if failure.exit_code == 127 else Failure(f"{failure}; {advice}") from None
+
+
+def migrate(project: Project, environment: Environment, name: str, image: str) -> None:
+    job = _service(environment, name)["migration"]
+    project.run(*_run(environment, "jobs", "update", job, f"--image={_readable(environment, image)}"))
+    try:
+        project.run(*_run(environment, "jobs", "execute", job, "--wait"))
+    except Failure as failure:
+        raise Failure(f"the migration of {name} failed, so it was not rolled out", failure.exit_code) from None
+
+
+def roll_out(project: Project, environment: Environment, name: str, image: str) -> None:
+    service, image = _service(environment, name), _readable(environment, image)
+    if service["group"] == "jobs":
+        return project.run(*_run(environment, "jobs", "update", service["name"], f"--image={image}"))
+    try:
+        return _serve(project, environment, service, image, service["command"])
+    except Failure as failure:
+        # Terraform would else start the same image with its next change.
+        advice = f"deploy a mended image, or take this one out with `./idp rollback {environment.name} {name}`"
+        raise Failure(f"{name} was not rolled out; {advice}", failure.exit_code) from None
+
+
+def roll_back(project: Project, environment: Environment, name: str) -> None:
+    """Deploys the earlier image again. Pinning traffic to its revision would hide every later change."""
+    service = _service(environment, name)
+    if service["group"] == "jobs":
+        raise Failure(f"Cloud Run keeps no revisions of a job; deploy {name} with an earlier --digest", 2)
+    revisions = _revisions(project, environment, service)
+    if project.dry_run:
+        return _serve(project, environment, service, "EARLIER_IMAGE", service["command"])
+    for revision in revisions:
+        image, command = _version(revision)
+        if _is_ready(revision) and (image, command) != _version(revisions[0]) and _is_ours(environment, image):
+            return _serve(project, environment, service, image, command)
+    raise Failure(f"{name} has no earlier version in {environment.name}")
+
+
+def smoke(project: Project, environment: Environment, name: str) -> None:
+    service = _service(environment, name)
+    revisions = _revisions(project, environment, service)
+    # The placeholder, or the revision before a failed one, would answer too.
+    if not project.dry_run and not (revisions and _is_ours(environment, _version(revisions[0])[0])):
+        raise Failure(f"{name} is not deployed yet; run `./idp deploy {environment.name} {name}`")
+    if not project.dry_run and not _is_ready(revisions[0]):
+        raise Failure(f"the newest revision of {name}, {revisions[0]['metadata']['name']}, is not ready")
+    if not service["smoke_path"]:
+        return print(f"{name} has no path to ask from outside, so only its revision was checked", file=sys.stderr)
+    url = project.output(*_run(environment, "services", "describe", service["name"], "--format=value(status.url)"))
+    headers = {}
+    if not service["public"]:
+        token = google.id_token(project, environment.targets[TARGET]["deployer"], url)
+        headers["X-Serverless-Authorization"] = f"Bearer {token}"
+    await_answer(project, f"{url or 'URL'}{service['smoke_path']}", headers)
+    if service["host"]:
+        await_answer(project, f"https://{service['host']}{service['smoke_path']}")
+    return None
+
+
+def _service(environment: Environment, name: str) -> dict[str, Any]:
+    return dict(environment.targets[TARGET]["services"][name])
+
+
+def _run(environment: Environment, *words: str) -> tuple[str, ...]:
+    return gcloud(environment, "run", *words, f"--region={environment.region}")
+
+
+def _readable(environment: Environment, image: str) -> str:
+    host, _, path = image.partition("/")
+    mirror = environment.targets[TARGET]["mirrors"].get(host)
+    return f"{mirror}/{path}" if mirror else image
+
+
+def _serve(project: Project, environment: Environment, service: dict[str, Any], image: str, command: list[str]) -> None:
+    container = (f"--image={image}", f"--command={_as_list(command)}")
+    project.run(*_run(environment, service["group"], "update", service["name"], *container))
+    if service["group"] == "services":  # Someone may have pinned its traffic by hand.
+        project.run(*_run(environment, "services", "update-traffic", service["name"], "--to-latest"))
+
+
+def _as_list(words: list[str]) -> str:
+    """In gcloud's notation for a list with a separator of one's choice, since a word may hold a comma."""
+    separator = next(f"|{n};" for n in count() if not any(f"|{n};" in word for word in words))
+    return f"^{separator}^" + "".join(word + separator for word in words) if words else ""
+
+
+def _revisions(project: Project, environment: Environment, service: dict[str, Any]) -> list[dict[str, Any]]:
+    """Newest first."""
+    if service["group"] == "services":
+        words: tuple[str, ...] = ("revisions", "list", f"--service={service['name']}")
+    else:
+        words = ("worker-pools", "revisions", "list", f"--worker-pool={service['name']}")
+    revisions = json.loads(project.output(*_run(environment, *words, "--format=json")) or "[]")
+    return sorted(revisions, key=lambda revision: str(revision["metadata"]["creationTimestamp"]), reverse=True)
+
+
+def _version(revision: dict[str, Any]) -> tuple[str, list[str]]:
+    container = revision["spec"]["containers"][0]
+    return container["image"], container.get("command", [])
+
+
+def _is_ready(revision: dict[str, Any]) -> bool:
+    conditions = revision.get("status", {}).get("conditions", [])
+    return any(condition["type"] == "Ready" and condition["status"] == "True" for condition in conditions)
+
+
+def _is_ours(environment: Environment, image: str) -> bool:
+    return image.partition("@")[0] not in environment.targets[TARGET]["placeholders"]

@@ -1,0 +1,69 @@
+"""An environment's Google Cloud project: its bootstrap, and gcloud and Terraform aimed at it."""
+
+from __future__ import annotations
+
+import json
+import sys
+import urllib.request
+from http.client import HTTPException
+
+from .environment import Environment
+from .project import Failure, Project
+
+TERRAFORM_DIR = "deploy/terraform"
+# Terraform enables the rest, and needs these to do so.
+_FIRST_APIS = ("cloudresourcemanager.googleapis.com", "serviceusage.googleapis.com", "storage.googleapis.com")
+
+
+def gcloud(environment: Environment, *words: str) -> tuple[str, ...]:
+    return ("gcloud", *words, f"--project={environment.project}", "--quiet")
+
+
+def bootstrap(project: Project, environment: Environment) -> None:
+    require_someone_to_confirm(project)
+    project.run(*gcloud(environment, "services", "enable", *_FIRST_APIS))
+    if not has_state_bucket(project, environment):
+        private = ("--uniform-bucket-level-access", "--public-access-prevention")
+        bucket = (f"gs://{environment.state_bucket}", f"--location={environment.region}", *private)
+        project.run(*gcloud(environment, "storage", "buckets", "create", *bucket))
+    apply(project, f"bootstrap/{environment.name}")
+
+
+def has_state_bucket(project: Project, environment: Environment) -> bool:
+    # Listed and not looked up, since anyone can own a bucket of that name.
+    buckets = project.output(*gcloud(environment, "storage", "buckets", "list", "--format=value(name)"))
+    return environment.state_bucket in buckets.split()
+
+
+def require_someone_to_confirm(project: Project) -> None:
+    if not (project.confirmed or project.dry_run or sys.stdin.isatty()):
+        raise Failure("Terraform would show its plan and ask; with no terminal, add --yes to confirm", 2)
+
+
+def apply(project: Project, root: str) -> None:
+    terraform = ("terraform", f"-chdir={TERRAFORM_DIR}/{root}")
+    # With -reconfigure, a change of `project` starts a state of its own, and leaves the old project's be.
+    project.run(*terraform, "init", "-input=false", "-reconfigure")
+    project.run(*terraform, "apply", *(["-input=false", "-auto-approve"] if project.confirmed else []))
+
+
+def id_token(project: Project, deployer: str, audience: str) -> str:
+    """A person's own, or else the deployer's."""
+    account = project.output("gcloud", "config", "get", "account")
+    if project.dry_run or ("@" in account and not account.endswith(".gserviceaccount.com")):
+        return project.output("gcloud", "auth", "print-identity-token")
+    # gcloud gives none to a pipeline that signed in with workload identity.
+    api = project.environment.get("CLOUDSDK_API_ENDPOINT_OVERRIDES_IAMCREDENTIALS")
+    request = urllib.request.Request(
+        f"{api or 'https://iamcredentials.googleapis.com/'}v1/projects/-/serviceAccounts/{deployer}:generateIdToken",
+        json.dumps({"audience": audience, "includeEmail": True}).encode(),
+        {
+            "Authorization": f"Bearer {project.output('gcloud', 'auth', 'print-access-token')}",
+            "Content-Type": "application/json",
+        },
+    )
+    try:
+        with urllib.request.urlopen(request, timeout=30) as answer:
+            return str(json.load(answer)["token"])
+    except (OSError, HTTPException) as error:
+        raise Failure(f"no ID token could be had as {deployer}: {error}") from None

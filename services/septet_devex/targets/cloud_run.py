@@ -1,0 +1,37 @@
+"""What `./idp` knows of an environment on Cloud Run."""
+
+from typing import Any
+
+from septet_core.google_cloud import CLOUD_RUN, Names, form_of, mirrored_hosts, pins
+from septet_schemas.facts import ArchitectFacts, Environment, Service
+
+MODULES = ["cloud_run"]
+
+
+def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, Any]:
+    named = Names(platform.name, environment)
+    repositories = f"{environment.region}-docker.pkg.dev/{environment.project}"
+    return {
+        "deployer": f"{named.deployer}@{environment.project}.iam.gserviceaccount.com",
+        "placeholders": [pins()["service_placeholder"], pins()["worker_pool_placeholder"]],
+        "mirrors": {host: f"{repositories}/{named.mirror(host)}" for host in mirrored_hosts(platform, environment)},
+        "secrets": {name: named.secret(name) for name in platform.secrets_to_supply(environment, CLOUD_RUN)},
+        "services": {
+            name: {
+                "group": f"{form_of(service)}s",
+                "name": named.workload(name),
+                "migration": named.migration(name) if service.migrate else None,
+                "command": service.command or [],
+                "smoke_path": _smoke_path(service),
+                "public": environment.services[name].public,
+                "host": environment.services[name].host,
+            }
+            for name, service in platform.services.items()
+        },
+    }
+
+
+def _smoke_path(service: Service) -> str | None:
+    """Google's front end answers some paths that end in z itself, so only the probes can use those."""
+    path = service.paths.ready
+    return path if service.is_web and path and not path.endswith("z") else None

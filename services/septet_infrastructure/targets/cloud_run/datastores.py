@@ -1,0 +1,89 @@
+"""The resources that Google manages, and how a service gets to each of its resources."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from septet_core.catalog import load_catalog
+from septet_core.google_cloud import CLOUD_RUN, call, label, pins
+from septet_core.hcl import Block, Code
+from septet_core.names import identifier
+from septet_infrastructure.targets.cloud_run.root import REGION, Root
+from septet_schemas.facts import Resource
+
+_SMALLEST_DISK_GB = 10
+_MEMORY_MB_PER_CPU = 3840
+_BUILT_IN_DATABASES = frozenset(
+    {"postgres", "template0", "template1", "cloudsqladmin", "mysql", "sys", "information_schema", "performance_schema"}
+)
+
+
+@dataclass(frozen=True)
+class Access:
+    """Its URL is in a secret or, where it holds none, in the open."""
+
+    secret: object = None
+    url: Code | None = None
+    tag: Code | None = None
+
+
+@dataclass(frozen=True)
+class _Product:
+    module: str
+    arguments: Callable[[Root, Resource], dict[str, object]]
+    has_password: bool
+
+
+def datastore_blocks(root: Root) -> Iterator[Block]:
+    for resource in root.managed:
+        product = _product(resource)
+        arguments = {
+            "name": root.names.datastore(resource.name),
+            "region": REGION,
+            "network": Code("module.network.id"),
+            **product.arguments(root, resource),
+            "critical": root.environment.approval,
+        }
+        yield call(label("resource", resource.name), product.module, arguments)
+
+
+def access_to(root: Root, name: str) -> Access:
+    placement, module = root.placements[name], f"module.{label('resource', name)}"
+    if placement.how == "reference":
+        return Access(secret={"id": root.names.secret(placement.secret)})
+    if _product(root.platform.resources[name]).has_password:
+        return Access(secret=Code(f"{module}.url_secret"), tag=Code(f"{module}.tag"))
+    return Access(url=Code(f"{module}.url"), tag=Code(f"{module}.tag"))
+
+
+def _cloud_sql(root: Root, resource: Resource) -> dict[str, object]:
+    capacity, database = root.capacities[resource.name], identifier(resource.name)
+    cpus = math.ceil(capacity.cpus)
+    # A shared core costs about half as much, and has no SLA.
+    shares_a_core = capacity.cpus < 1 and not root.environment.approval
+    return {
+        "database_version": _version(resource),
+        "database": f"{database}_app" if database in _BUILT_IN_DATABASES else database,
+        "url_secret": root.names.secret(root.placements[resource.name].secret),
+        "tier": "db-g1-small" if shares_a_core else f"db-custom-{cpus}-{cpus * _MEMORY_MB_PER_CPU}",
+        "storage_gb": max(capacity.storage_gb or 0, _SMALLEST_DISK_GB),
+    }
+
+
+def _memorystore(root: Root, resource: Resource) -> dict[str, object]:
+    memory_gb = math.ceil(root.capacities[resource.name].memory_mb / 1024)
+    return {"redis_version": _version(resource), "memory_gb": memory_gb}
+
+
+def _version(resource: Resource) -> str:
+    return pins()[f"{resource.type}_{resource.version}"]
+
+
+_PRODUCTS = {
+    "Cloud SQL": _Product("cloud-sql", _cloud_sql, has_password=True),
+    "Memorystore": _Product("memorystore", _memorystore, has_password=False),
+}
+
+
+def _product(resource: Resource) -> _Product:
+    return _PRODUCTS[(load_catalog().targets[CLOUD_RUN].managed or {})[resource.type]]

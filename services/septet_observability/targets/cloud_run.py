@@ -1,0 +1,81 @@
+"""The same objectives and alerts in Cloud Monitoring, from Cloud Run's own metrics."""
+
+from collections.abc import Iterator, Mapping
+
+from septet_core import hcl
+from septet_core.google_cloud import CLOUD_RUN, call, called_by, form_of, label, module_files, root_dir
+from septet_core.hcl import Block, Code
+from septet_core.rendering import Templates, figure
+from septet_observability.rules import BURN_RATES, PACE, standing_alert
+from septet_schemas.facts import ArchitectFacts, Environment, Monitoring, Service
+from septet_schemas.outputs import File
+
+_SECONDS = {"m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
+_LONGEST_LOOK_BACK = _SECONDS["d"]
+_HIGHEST_PERCENT = 99.99
+_SEVERITIES = {"page": "CRITICAL", "ticket": "WARNING"}
+_CHANNEL = "google_monitoring_notification_channel"
+
+
+def files(platform: ArchitectFacts, monitored: Mapping[str, Monitoring]) -> list[File]:
+    written: list[File] = []
+    modules: set[str] = set()
+    for environment in platform.environments_on(CLOUD_RUN):
+        alerts = [_alerts(service, monitored[name], environment) for name, service in platform.services.items()]
+        content = hcl.document(*_channel(platform, environment), *alerts)
+        written.append(File(path=f"{root_dir(environment)}/monitoring.tf", content=content))
+        modules |= called_by(alerts)
+    return [*written, *module_files(Templates("septet_observability"), modules, burn_rates=_burn_rates())]
+
+
+def _channel(platform: ArchitectFacts, environment: Environment) -> Iterator[Block]:
+    if environment.alert_email:
+        channel = {
+            "display_name": f"Alerts of {platform.name} in {environment.name}",
+            "type": "email",
+            "labels": {"email_address": environment.alert_email},
+            "force_delete": True,
+        }
+        yield Block(f'resource "{_CHANNEL}" "email"', channel)
+
+
+def _alerts(service: Service, monitoring: Monitoring, environment: Environment) -> Block:
+    name = label("alerts", service.name)
+    common = {
+        "name": Code(f"module.{label('service', service.name)}.name"),
+        "region": Code("var.region"),
+        "title": f"{service.name} in {environment.name}",
+        "channels": [Code(f"{_CHANNEL}.email.name")] if environment.alert_email else None,
+    }
+    if not service.is_web:
+        runbook = f"{monitoring.runbook}#{standing_alert(service).name.lower()}"
+        pool = {"is_pool": form_of(service) == "worker-pool" or None}
+        return call(name, "job-alert" if service.is_job else "worker-alert", {**common, "runbook": runbook, **pool})
+    objectives = {
+        "runbook": monitoring.runbook,
+        "availability_goal": Code(figure(min(monitoring.availability, _HIGHEST_PERCENT) / 100)),
+        "latency_goal": Code(figure(monitoring.latency_percent / 100)),
+        "latency_ms": monitoring.latency_ms,
+    }
+    capped = (
+        f"The spec asks for {figure(monitoring.availability)}%. Cloud Monitoring takes at most {_HIGHEST_PERCENT}%."
+    )
+    return call(name, "objectives", common | objectives, capped if monitoring.availability > _HIGHEST_PERCENT else None)
+
+
+def _burn_rates() -> str:
+    burns = {
+        f"{figure(rate)}x": {
+            "rate": rate,
+            "windows": [f"{min(int(span[:-1]) * _SECONDS[span[-1]], _LONGEST_LOOK_BACK)}s" for span in windows],
+            "pace": PACE[severity],
+            "severity": _SEVERITIES[severity],
+        }
+        for severity, rates in BURN_RATES.items()
+        for rate, *windows in rates
+    }
+    comment = (
+        "How many times too fast the budget of 30 days burns, over a long window and, still, a short one.\n"
+        "Cloud Monitoring looks back a day at most, so the slowest fires sooner than it does in Prometheus."
+    )
+    return hcl.document(Block("locals", {"burns": burns}, comment=comment))
