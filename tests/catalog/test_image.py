@@ -15,8 +15,12 @@ pytestmark = pytest.mark.catalog
 
 
 def is_built(case):
+    try:
+        chosen = adapter(case.runtime).IMAGES
+    except ModuleNotFoundError:
+        return False  # Its other tests say so. Raising here would keep every test from being collected.
     # A job that has resources would wait for them.
-    return case.starter in adapter(case.runtime).IMAGES and case.mix == ("bare" if case.kind == "job" else "full")
+    return case.starter in chosen and case.mix == ("bare" if case.kind == "job" else "full")
 
 
 @each(mix="full")
