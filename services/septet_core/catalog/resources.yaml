@@ -140,12 +140,10 @@ resources:
     command:
       - sh
       - -c
-      - |
-        : "${RABBITMQ_DEFAULT_PASS:?run ./idp init}"
-        if limit=$(grep -s '^[0-9]' /sys/fs/cgroup/memory.max); then
-          export RABBITMQ_SERVER_START_ARGS="-rabbit total_memory_available_override_value $limit"
-        fi
-        exec rabbitmq-server
+      - >-
+        : "${RABBITMQ_DEFAULT_PASS:?run ./idp init}";
+        limit=$(grep -sv max /sys/fs/cgroup/memory.max);
+        exec rabbitmq-server ${limit:+-rabbit total_memory_available_override_value $limit}
     # The port opens last. rabbitmq-diagnostics would start a second Erlang machine each time.
     healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/{port}"]
     shell: [bash, -c, 'echo "Try: rabbitmqctl list_queues"; exec bash']
