@@ -1,0 +1,94 @@
+import os
+import re
+
+from septet_core.catalog import load_catalog
+from septet_core.rendering import quoted
+from tests.catalog.runtimes import BROKERS, StandIn
+from tests.support import tools
+
+IMAGES = ("spring-boot", "job")
+
+# Maven's own runs are short, and start sooner without the optimising compiler.
+_QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+_TRIAL = """package app;
+
+final class Trial {
+    static String work(String text) throws InterruptedException {
+        org.slf4j.LoggerFactory.getLogger(Trial.class).info("handling {}", text);
+        if (text.startsWith("fail")) {
+            throw new IllegalStateException("on purpose");
+        }
+        if (text.startsWith("slow")) {
+            Thread.sleep(2000);
+        }
+        return "finished";
+    }
+}
+"""
+
+_ROUTES = """
+    @GetMapping("/items/{id}") String item() throws Exception { return Trial.work("item"); }
+    @GetMapping("/slow") String slow() throws Exception { return Trial.work("slow"); }
+    @GetMapping("/crash") String crash() throws Exception { return Trial.work("fail"); }
+"""
+
+_CALL = """
+    @org.springframework.beans.factory.annotation.Autowired app.calls.Calls calls;
+    @GetMapping("/call") String call() throws Exception { return calls.to(CALLED).get("/echo").body(); }
+"""
+
+_PUBLISH = """
+    resources.get(BROKER, app.resources.Broker.class)
+        .publish(app.runtime.Settings.SERVICE_NAME + ".done", text.getBytes("UTF-8"));
+"""
+
+
+def environment():
+    return _toolchain(tools.installed("java"), tools.installed("java-packages"), os.environ["PATH"])
+
+
+def _toolchain(java, packages, path):
+    return {
+        "PATH": f"{java}/bin:{path}",
+        "JAVA_HOME": f"{java}/lib/jvm",
+        "MAVEN_ARGS": f"--offline -Dmaven.repo.local={packages}",
+        "MAVEN_OPTS": _QUICK_JVM,
+    }
+
+
+def extend(folder, service):
+    sources = folder / "src/main/java/app"
+    (sources / "Trial.java").write_text(_TRIAL)
+    if service.is_web:
+        call = _CALL.replace("CALLED", quoted(service.calls[0].name)) if service.calls else ""
+        _insert(sources / "Routes.java", r"class Routes \{", _ROUTES + call)
+        return
+    brokers = [link.name for link in service.uses if link.name in BROKERS]
+    text = 'new String(body, "UTF-8")' if brokers and not service.is_job else 'System.getenv("TASK")'
+    publishing = "".join(_PUBLISH.replace("BROKER", quoted(name)) for name in brokers)
+    body = f"String text = {text}; Trial.work(text); {publishing}"
+    _insert(sources / ("Job.java" if service.is_job else "Task.java"), r"void run\(.*\{", body)
+
+
+def _insert(path, after, addition):
+    source, count = re.subn(after, lambda match: match[0] + addition, path.read_text())
+    assert count == 1, f"{path} has no place for the test's code"
+    path.write_text(source)
+
+
+def build(folder, service):
+    maven = tools.installed("java") / "bin/mvn"
+    options = ["--batch-mode", "--quiet", "-Dmaven.test.skip=true"]
+    tools.run(maven, *options, "package", cwd=folder, env=environment(), timeout=600)
+    # The image's own command, with the memory of the smallest size.
+    catalog = load_catalog()
+    java, *flags, jar = catalog.starter(service.runtime, service.framework, service.kind).command
+    memory = f"-XX:MaxRAM={catalog.sizes['small'].memory_mb}m"
+    return [tools.installed("java") / "bin" / java, memory, *flags, folder / "target" / jar]
+
+
+def stand_in():
+    java, packages = "/opt/java", "/opt/packages"
+    volumes = {tools.installed("java"): java, tools.installed("java-packages"): packages}
+    return StandIn(volumes, _toolchain(java, packages, "/usr/bin:/bin"))
