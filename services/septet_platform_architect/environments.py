@@ -16,7 +16,7 @@ _NEEDED_FOR = {
     "region": "the Google Cloud region, like europe-west1",
     "cluster": "the name of a kubectl context or, with `project` and `region`, of a GKE cluster",
     "registry": "where images are pushed, like ghcr.io/acme",
-    "domain": "the domain of the public services",
+    "domain": "the domain of the public services, unless each is `public: false` under this environment",
     "gateway_class": "the cluster's GatewayClass, from `kubectl get gatewayclass`",
     "tls": "where the certificate comes from: {issuer: NAME} for cert-manager, or {certificate: NAME}",
 }

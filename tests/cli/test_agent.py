@@ -5,7 +5,7 @@ import yaml
 
 from septet_schemas.chain import AGENTS
 from tests.support.cli import septet
-from tests.support.platforms import EXAMPLES, SHOP, TASK, build, contents, files_of, tree
+from tests.support.platforms import MINIMAL_FILE, SHOP, SHOP_FILE, TASK, build, contents, files_of, tree
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_a_lone_spec_stands_for_the_architects_section(folder, tmp_path):
     (folder / "platform-config.yaml").write_text(SHOP)
     for name in AGENTS[1:]:
         septet("agent", name)
-    septet("run", "--spec", EXAMPLES[-1], "-o", tmp_path / "run")
+    septet("run", "--spec", SHOP_FILE, "-o", tmp_path / "run")
     theirs = (".septet/", "platform-config.yaml")
     assert tree(folder, without=theirs) == tree(tmp_path / "run", without=theirs)
     assert (folder / "platform-config.yaml").read_text() == SHOP
@@ -72,7 +72,7 @@ def test_an_edit_to_the_spec_outdates_the_stored_sections(folder):
 
 
 def test_a_task_that_the_stored_sections_did_not_use_gets_a_warning(folder):
-    septet("agent", AGENTS[0], "--spec", EXAMPLES[0])
+    septet("agent", AGENTS[0], "--spec", MINIMAL_FILE)
     assert "the task changed nothing" in septet("agent", "infrastructure", "FastAPI with Redis").err
 
 

@@ -7,7 +7,7 @@ import pytest
 from septet_schemas.chain import AGENTS
 from tests.support import tools
 from tests.support.cli import septet
-from tests.support.platforms import EXAMPLES, TASK, tree
+from tests.support.platforms import SHOP_FILE, TASK, tree
 from tests.support.secrets import GITHUB_TOKEN, PASSWORD
 
 
@@ -21,7 +21,7 @@ def test_a_run_shows_progress_decisions_assumptions_and_the_next_command(tmp_pat
     assert tree(tmp_path / "my out")["idp"][1]
 
 
-@pytest.mark.parametrize("given", [[TASK], ["--spec", EXAMPLES[-1]]])
+@pytest.mark.parametrize("given", [[TASK], ["--spec", SHOP_FILE]])
 def test_two_runs_give_identical_bytes(given, tmp_path):
     for seed, zone in (("1", "UTC"), ("2", "Asia/Tokyo")):
         env = {"PYTHONHASHSEED": seed, "TZ": zone, "LC_ALL": "C" if seed == "1" else "C.UTF-8"}
@@ -98,7 +98,7 @@ def test_a_disk_that_fills_halfway_leaves_the_folder_as_it_was(is_new, tmp_path,
         return real_replace(self, target)
 
     monkeypatch.setattr(Path, "replace", replace)
-    assert "No space left" in septet("run", "--spec", EXAMPLES[-1], "-o", out, code=2).err
+    assert "No space left" in septet("run", "--spec", SHOP_FILE, "-o", out, code=2).err
     assert (tree(tmp_path), sorted(tmp_path.rglob("*"))) == before
 
 

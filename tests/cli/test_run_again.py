@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.cli import septet
-from tests.support.platforms import EXAMPLES, TASK, tree
+from tests.support.platforms import MINIMAL_FILE, TASK, tree
 
 
 def edit(path, old, new):
@@ -61,13 +61,13 @@ def test_a_change_to_the_spec_is_applied_and_the_spec_is_left_as_typed(platform)
 def test_an_edited_spec_is_never_replaced_even_when_it_reads_like_ours(platform):
     edit(platform / "platform-config.yaml", "# port: 8000", "port: 9000")
     septet("run", "-o", platform)
-    assert "describes another platform" in septet("run", "--spec", EXAMPLES[0], "-o", platform, code=1).err
+    assert "describes another platform" in septet("run", "--spec", MINIMAL_FILE, "-o", platform, code=1).err
     assert "    port: 9000" in (platform / "platform-config.yaml").read_text()
 
 
 def test_what_is_no_longer_generated_goes_only_if_unedited_and_source_stays(platform):
     append(platform / "observability/runbooks/api.md")
-    document = septet("run", "--spec", EXAMPLES[0], "-o", platform, "--json").json
+    document = septet("run", "--spec", MINIMAL_FILE, "-o", platform, "--json").json
     assert not (platform / "observability/rules/api.yml").exists()
     assert list(document["kept"]) == ["observability/runbooks/api.md", "services/api"]
     assert (platform / "observability/runbooks/api.md").exists()

@@ -13,10 +13,28 @@ from tests.support.tools import ROOT
 
 TASK = "Build IDP for Python FastAPI apps"
 EXAMPLES = sorted((ROOT / "examples").glob("*.yaml"))
-SHOP = (ROOT / "examples/shop.yaml").read_text()
+MINIMAL_FILE, SHOP_FILE = ROOT / "examples/minimal.yaml", ROOT / "examples/shop.yaml"
+SHOP = SHOP_FILE.read_text()
 
 # Text that some format or other would take for syntax.
 AWKWARD = "a $x ${y} $$ $(z) ${{ w }} {{ v }} \"q\" 's' \\n `b` <script>alert(1)</script> | # : é 🙂\nno"
+LONG = "a-service-whose-name-is-at-the-limit-x40"
+AWKWARD_SPEC = {
+    "name": "no",
+    "targets": ["kubernetes", "cloud-run"],
+    "environments": {
+        "y": {"project": "first-project", "region": "us-east1", "cluster": "on", "domain": "y.example.com"},
+        LONG: {"services": {"on": {"env": {"N": AWKWARD, "T": "yes"}, "size": "large"}}},
+    },
+    "services": {
+        "on": {"owner": AWKWARD, "description": AWKWARD, "env": {"Y": AWKWARD, "B": "1e3"}, "calls": [LONG]},
+        LONG: {"calls": ["on"], "uses": ["class", LONG[::-1][2:]], "path": "apps/x.y", "slo": {"latency_ms": 1000}},
+        "token": {"kind": "job", "migrate": ["echo", AWKWARD], "secrets": ["OAUTH2CLIENT_KEY"], "uses": ["null"]},
+        "public": {"image": "nginx:1.29.1", "port": 80, "public": True, "writable": ["/var/cache/nginx", "/run"]},
+    },
+    "resources": {"class": {"type": "postgres"}, LONG[::-1][2:]: {"type": "postgres"}, "null": {"type": "redis"}},
+    "security": {"profile": "strict"},
+}
 
 
 def task_of(text=None, spec=None, lock=None):

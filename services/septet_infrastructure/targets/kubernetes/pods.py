@@ -9,6 +9,8 @@ from septet_core.yaml_text import Inline
 from septet_schemas.facts import Capacity, Container
 
 _LONGEST_LABEL = 63
+# Docker lets any user listen on these, and not every node does.
+_LOW_PORTS = {"name": "net.ipv4.ip_unprivileged_port_start", "value": "0"}
 
 
 def literal(text: str) -> str:
@@ -32,6 +34,7 @@ def allowance(size: Container | Capacity) -> Manifest:
 def restricted_pod(container: Manifest, user: int, writable: Iterable[str], **settings: object) -> Manifest:
     scratch = {folder: fitted(valid_name(f"scratch {n} {folder}"), _LONGEST_LABEL) for n, folder in enumerate(writable)}
     mounts = [*container.get("volumeMounts", []), *({"name": n, "mountPath": path} for path, n in scratch.items())]
+    ports = container.get("ports", [])
     confined = {
         "allowPrivilegeEscalation": False,
         "readOnlyRootFilesystem": True,
@@ -49,6 +52,7 @@ def restricted_pod(container: Manifest, user: int, writable: Iterable[str], **se
             "fsGroup": user,
             "fsGroupChangePolicy": "OnRootMismatch",
             "seccompProfile": {"type": "RuntimeDefault"},
+            **({"sysctls": [_LOW_PORTS]} if any(port["containerPort"] < 1024 for port in ports) else {}),
         },
         "containers": [{**container, "securityContext": confined, "volumeMounts": mounts}],
         "volumes": [{"name": name, "emptyDir": {}} for name in scratch.values()],

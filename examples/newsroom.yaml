@@ -1,0 +1,40 @@
+# A target for each environment, and a ready image beside the starters.
+name: newsroom
+targets: [kubernetes, cloud-run]
+
+environments:
+  preview:
+    target: cloud-run
+    project: newsroom-preview
+    region: europe-west4
+  production:
+    target: kubernetes
+    cluster: newsroom
+    registry: ghcr.io/example/newsroom
+    domain: news.example.com
+    gateway_class: istio
+    tls: {issuer: letsencrypt}
+
+services:
+  articles:
+    framework: flask
+    public: true
+    owner: team-editorial
+    uses: [db]
+    calls: [images]
+  images:
+    image: darthsim/imgproxy:v3.30.1
+    description: Resizes pictures
+    user: 999
+    port: 8080
+    health_path: /health
+    egress: [443]
+  feeds:
+    runtime: python
+    kind: worker
+    uses: [db]
+    env: {INTERVAL_SECONDS: 300}
+    egress: [443]
+
+resources:
+  db: {type: mysql}

@@ -1,0 +1,141 @@
+"""A real Kubernetes control plane on loopback. It has no node, so a thread plays the kubelet's part."""
+
+import json
+import ssl
+import threading
+import urllib.request
+from contextlib import ExitStack, contextmanager, suppress
+
+from septet.emulator import free_port
+from tests.support import tools
+from tests.support.processes import eventually, running
+
+CONTEXT = "test-cluster"
+_TOKEN = "test-administrator"
+_CONTROLLERS = "deployment,replicaset,statefulset,job,serviceaccount"
+# Google does not publish this one's schema as a module, so only its name is checked.
+_HEALTH_CHECK_POLICY = {
+    "apiVersion": "apiextensions.k8s.io/v1",
+    "kind": "CustomResourceDefinition",
+    "metadata": {"name": "healthcheckpolicies.networking.gke.io"},
+    "spec": {
+        "group": "networking.gke.io",
+        "scope": "Namespaced",
+        "names": {"kind": "HealthCheckPolicy", "plural": "healthcheckpolicies"},
+        "versions": [
+            {
+                "name": "v1",
+                "served": True,
+                "storage": True,
+                "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}},
+            }
+        ],
+    },
+}
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder, self.url = folder, f"https://127.0.0.1:{free_port()}"
+        self.environment = {"KUBECONFIG": str(folder / "kubeconfig"), "KUBECACHEDIR": str(folder / "cache")}
+        self.started = []  # Each pod, in the order in which it was run.
+        self.fails = lambda pod: False
+
+    def kubectl(self, *arguments, **options):
+        return tools.run("kubectl", f"--context={CONTEXT}", *arguments, env=self.environment, **options)
+
+    def get(self, namespace, *what):
+        return json.loads(self.kubectl("get", f"--namespace={namespace}", "--output=json", *what).stdout)
+
+    def request(self, path, patch=None):
+        headers = {"Authorization": f"Bearer {_TOKEN}", "Content-Type": "application/merge-patch+json"}
+        body = json.dumps(patch).encode() if patch else None
+        request = urllib.request.Request(self.url + path, body, headers, method="PATCH" if patch else "GET")
+        with suppress(OSError):
+            trust = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
+            with urllib.request.urlopen(request, context=trust, timeout=30) as answer:
+                return answer.read()
+
+    def run_pending_pods(self):
+        for pod in json.loads(self.request("/api/v1/pods?fieldSelector=status.phase=Pending") or "{}").get("items", []):
+            status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+            if pod["spec"]["restartPolicy"] == "Never":
+                status = {"phase": "Failed" if self.fails(pod) else "Succeeded"}
+            self.started.append(pod)
+            self.request(
+                "/api/v1/namespaces/{namespace}/pods/{name}/status".format(**pod["metadata"]), {"status": status}
+            )
+
+
+@contextmanager
+def control_plane(folder):
+    definitions, cluster = tools.installed("crds"), Cluster(folder)
+    client, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+    tools.run("openssl", "genrsa", "-out", folder / "key", "2048")
+    (folder / "tokens").write_text(f"{_TOKEN},admin,1,system:masters\n")
+    server = {"server": cluster.url, "certificate-authority": str(folder / "apiserver.crt")}
+    kubeconfig = {
+        "clusters": [{"name": CONTEXT, "cluster": server}],
+        "users": [{"name": "admin", "user": {"token": _TOKEN}}],
+        "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": "admin"}}],
+    }
+    (folder / "kubeconfig").write_text(json.dumps(kubeconfig))
+    (folder / "controller").write_text(json.dumps({**kubeconfig, "current-context": CONTEXT}))
+    with ExitStack() as stack:
+
+        def start(program, **flags):
+            options = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items()]
+            process = stack.enter_context(running(tools.need(program), *options, log=folder / f"{program}.log"))
+            stack.callback(process.kill)  # Nothing here is worth a graceful stop.
+
+        start(
+            "etcd",
+            data_dir=folder / "etcd",
+            listen_client_urls=client,
+            advertise_client_urls=client,
+            listen_peer_urls=peer,
+            initial_advertise_peer_urls=peer,
+            initial_cluster=f"default={peer}",
+        )
+        start(
+            "kube-apiserver",
+            etcd_servers=client,
+            bind_address="127.0.0.1",
+            advertise_address="127.0.0.1",
+            secure_port=cluster.url.rpartition(":")[2],
+            endpoint_reconciler_type="none",
+            cert_dir=folder,
+            token_auth_file=folder / "tokens",
+            service_account_key_file=folder / "key",
+            service_account_signing_key_file=folder / "key",
+            service_account_issuer=cluster.url,
+            service_cluster_ip_range="10.0.0.0/16",
+        )
+        eventually(lambda: cluster.request("/readyz"), 180, "the API server")
+        cluster.kubectl("create", f"--filename={definitions}", "--filename=-", input=json.dumps(_HEALTH_CHECK_POLICY))
+        cluster.kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=120s")
+        start(
+            "kube-controller-manager",
+            kubeconfig=folder / "controller",
+            controllers=_CONTROLLERS,
+            secure_port=0,
+            leader_elect="false",
+        )
+        stop = threading.Event()
+
+        def play_the_kubelet():
+            while not stop.wait(0.3):
+                cluster.run_pending_pods()
+
+        threading.Thread(target=play_the_kubelet, daemon=True).start()
+        stack.callback(stop.set)
+        yield cluster
+
+
+def assert_accepted(cluster, platform):
+    """Each overlay, under the restricted standard, where a mere warning is a failure."""
+    overlays = sorted(platform.glob("deploy/kubernetes/overlays/*"))
+    for overlay in overlays:
+        cluster.kubectl("apply", f"--filename={overlay}/_shared/namespace.yaml")
+        cluster.kubectl("apply", f"--kustomize={overlay}", "--dry-run=server", "--warnings-as-errors")
+    return overlays
