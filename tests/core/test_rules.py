@@ -24,7 +24,43 @@ def workflow(top="permissions: {contents: read}", job="", step="run: make"):
     return File(path=".github/workflows/ci.yml", content=content)
 
 
+def gitlab(setting):
+    return File(path=".gitlab-ci.yml", content=f"variables: {{TAG: 1.2.3}}\ntest:\n  {setting}\n")
+
+
+def jenkinsfile(line):
+    return File(path="Jenkinsfile", content=f"node {{\n  {line}\n}}\n")
+
+
+def jenkins_job(job):
+    return File(path=".jenkins/pipelines.yml", content=f"pipelines:\n  web:\n    jobs:\n      - {job}\n")
+
+
+SOCKET = "-v /var/run/docker.sock:/var/run/docker.sock"
+PIPELINE_CASES = [
+    ("floating-tag", 3, gitlab("image: node:24"), gitlab("image: node:$TAG")),
+    ("floating-tag", 3, gitlab("services: [{name: 'docker:dind'}]"), gitlab("services: ['docker:29.7.2-dind']")),
+    ("floating-tag", 2, jenkinsfile("docker.image('node').inside {}"), jenkinsfile("docker.image(tag).inside {}")),
+    ("floating-tag", 2, jenkinsfile("docker { image 'node:24' }"), jenkinsfile("// docker { image 'node:24' }")),
+    ("floating-tag", 4, jenkins_job("toolchain: python:3"), jenkins_job(f"toolchain: {IMAGE}")),
+    ("literal-secret", 3, gitlab(f"variables: {{API_TOKEN: {PASSWORD}}}"), gitlab("variables: {API_TOKEN: $X}")),
+    ("literal-secret", 3, gitlab(f"script: docker login -p {PASSWORD}"), gitlab('script: docker login -p "$x"')),
+    ("literal-secret", 3, gitlab(f"script: [[export TOKEN={PASSWORD}]]"), gitlab("script: TOKEN=$(cat a b)")),
+    ("literal-secret", 2, jenkinsfile(f"env.TOKEN = '{PASSWORD}'"), jenkinsfile("file(credentialsId: 'a1b2c3d4e5')")),
+    ("literal-secret", 2, jenkinsfile(f"withEnv(['TOKEN={PASSWORD}'])"), jenkinsfile('withEnv(["TOKEN=${token}"])')),
+    ("privileged", 3, gitlab("script: docker run --privileged x"), gitlab("script: docker run --privileged=false x")),
+    ("privileged", 2, jenkinsfile("image.inside('--pid=host') {}"), jenkinsfile("image.inside('--init') {}")),
+    ("privileged", 4, jenkins_job("steps: [run: docker run --privileged x]"), jenkins_job("steps: [run: make]")),
+    ("docker-socket", 2, jenkinsfile(f"args '{SOCKET}'"), jenkinsfile(f"/* args '{SOCKET}' */")),
+    (
+        "docker-socket",
+        3,
+        gitlab("variables: {DOCKER_HOST: 'unix:///var/run/docker.sock'}"),
+        gitlab("variables: {DOCKER_HOST: 'tcp://docker:2376'}"),
+    ),
+]
 CASES = [
+    *PIPELINE_CASES,
     (
         "literal-secret",
         4,

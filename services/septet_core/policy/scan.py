@@ -8,6 +8,8 @@ import yaml
 from septet_core.policy import nodes, rules
 from septet_core.policy.compose import check_compose
 from septet_core.policy.dockerfile import check_dockerfile
+from septet_core.policy.gitlab import check_gitlab
+from septet_core.policy.jenkins import check_jenkins_data, check_jenkinsfile
 from septet_core.policy.kubernetes import check_manifest, containers_of, pod_of
 from septet_core.policy.rules import Hit
 from septet_core.policy.workflow import check_workflow
@@ -20,6 +22,9 @@ from septet_schemas.outputs import File, Finding
 TASK_PATH = "task"
 _COMPOSE = re.compile(r"(^|/)(docker-)?compose[\w.-]*\.ya?ml$")
 WORKFLOWS = r"^\.github/workflows/[^/]+\.ya?ml$"
+GITLAB_FILES = r"\.gitlab-ci\.ya?ml$|^\.gitlab/ci/.+\.ya?ml$"
+JENKINSFILES = r"(^|/|\.)Jenkinsfile(\.[\w-]+)?$"
+JENKINS_DATA = r"^\.jenkins/pipelines\.yml$"
 _DOCKERFILE = re.compile(r"(^|/|\.)(Docker|Container)file(\.(?!dockerignore)[\w-]+)?$")
 _ENV_FILE = re.compile(r"(^|/)\.env\.[\w.-]+$|\.env$")
 
@@ -62,6 +67,8 @@ def _check_file(file: File) -> Iterator[Hit]:
         yield from _check_yaml(file)
     elif _DOCKERFILE.search(file.path):
         yield from check_dockerfile(file.content)
+    elif re.search(JENKINSFILES, file.path):
+        yield from check_jenkinsfile(file.content)
     elif _ENV_FILE.search(file.path):
         for number, line in enumerate(file.content.split("\n"), start=1):
             yield from _check_assignment(line.removeprefix("export "), number)
@@ -80,6 +87,10 @@ def _check_yaml(file: File) -> Iterator[Hit]:
                 yield from check_workflow(document)
             elif document["apiVersion"] and document["kind"]:
                 yield from _check_kubernetes(document)
+            elif re.search(GITLAB_FILES, file.path):
+                yield from check_gitlab(document)
+            elif re.search(JENKINS_DATA, file.path):
+                yield from check_jenkins_data(document)
     except (yaml.YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         yield Hit(rules.UNREADABLE_FILE, mark.line + 1 if mark else None, "syntax", "this is not valid YAML")
