@@ -236,9 +236,19 @@ class Pipeline(Contract):
     watches: list[str] = Field(description="It runs when a path that matches one of these changes.")
 
 
+class CiSetting(Contract):
+    """A value that someone gives the CI system once, so that its jobs can sign in."""
+
+    name: str
+    kind: str = Field(description="In the CI system's own words.")
+    holds: str
+
+
 class CicdFacts(Contract):
     pipelines: dict[str, Pipeline] = Field(description="By the name of the service.")
     platform_pipeline: Pipeline
+    settings: dict[str, list[CiSetting]] = Field({}, description="By environment.")
+    programs: list[str] = Field([], description="What its deployments run beside Docker, git and Python.")
 
 
 class Alert(Contract):

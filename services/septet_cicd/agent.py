@@ -1,69 +1,70 @@
 """The CI/CD agent."""
 
-from importlib import import_module
-
-from septet_cicd.pipelines import Job, Plan
-from septet_core.agent import Agent, Decisions, Rendered
-from septet_core.names import identifier
-from septet_schemas.base import Contract
-from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, SPEC_FILE, Verb
+from septet_cicd.access import Access, Route, plan_route
+from septet_cicd.pipelines import Stages, platform_plan, service_plan
+from septet_cicd.updates import COOLDOWN_DAYS
+from septet_core.agent import Agent, Decisions, Rendered, implementation
+from septet_core.catalog import load_catalog
+from septet_core.catalog.entries import CiSystem
+from septet_schemas.conventions import Verb
 from septet_schemas.envelope import Envelope
-from septet_schemas.facts import CicdFacts, InfrastructureFacts, Pipeline, SecurityFacts, Service
+from septet_schemas.facts import CicdFacts, Pipeline, SecurityFacts
 from septet_schemas.outputs import Decision
 
 
-class Settings(Contract):
-    source_stages: tuple[Verb, ...]
-    image_stages: tuple[Verb, ...]
-
-
-def decide(envelope: Envelope, decisions: Decisions) -> Settings:
-    settings = Settings(source_stages=(Verb.LINT, Verb.TEST), image_stages=(Verb.BUILD, Verb.SCAN))
+def decide(envelope: Envelope, decisions: Decisions) -> Stages:
+    stages = Stages(source_stages=(Verb.LINT, Verb.TEST), image_stages=(Verb.BUILD, Verb.SBOM, Verb.SCAN))
     blocks_at = envelope.facts(SecurityFacts).policy.blocks_at
     decisions.add(
         "cicd.stages",
-        [str(verb) for verb in (*settings.source_stages, *settings.image_stages)],
+        [str(verb) for verb in (*stages.source_stages, *stages.image_stages)],
         "rule",
         f"An image is built only from source that passed, and a {blocks_at} finding in it fails the pipeline.",
     )
     decisions.add("cicd.trigger", "changed paths", "rule", "A service's pipeline runs only when its files change.")
-    return settings
+    system = load_catalog().ci_systems[envelope.architecture.ci]
+    if (route := plan_route(envelope.architecture)).deployments:
+        _explain_route(route, system, decisions)
+    reason = f"It works with {system.title}. A release must be {COOLDOWN_DAYS} days old, in case it was hijacked."
+    decisions.add("cicd.dependency_updates", system.updater, "rule", reason)
+    return stages
 
 
-def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
+def _explain_route(route: Route, system: CiSystem, decisions: Decisions) -> None:
+    environments = [access.environment for access in route.deployments]
+    reason = "From the default branch, the image that was scanned goes to each in turn, if the one before went well."
+    decisions.add("cicd.promotion", [environment.name for environment in environments], "rule", reason)
+    reason = "Those whose `approval` is set. A deployment that waits for one holds up no earlier environment."
+    decisions.add("cicd.approvals", [e.name for e in environments if e.approval], "rule", reason)
+    reason = "A secret is stored only where the job's own identity is not accepted. Pull requests sign in to nothing."
+    for environment in environments:
+        decisions.add(f"cicd.sign_in.{environment.name}", [*_ways(route.of(environment.name), system)], "rule", reason)
+
+
+def _ways(access: Access, system: CiSystem) -> list[str]:
+    ways = [f"{login.host} by {'job token' if login.by_job_token else 'password'}" for login in access.logins]
+    if access.google:
+        ways.insert(0, f"Google Cloud by {'workload identity' if system.has_workload_identity else 'credential file'}")
+    return [*ways, "the cluster by kubeconfig"] if access.by_kubeconfig else ways
+
+
+def render(envelope: Envelope, stages: Stages, decisions: list[Decision]) -> Rendered:
     platform = envelope.architecture
-    # Each CI system of the catalog has a module of its name here.
-    system = import_module(f"septet_cicd.{identifier(platform.ci)}")
-    plans = [
-        *(_service_plan(service, settings) for service in platform.services.values()),
-        _platform_plan(envelope),
-    ]
-    files = [system.pipeline_file(plan) for plan in plans]
-    *own, shared = (
-        Pipeline(file=file.path, stages=plan.stages, watches=[*plan.watches, file.path])
-        for plan, file in zip(plans, files, strict=True)
+    system, route = implementation("septet_cicd", platform.ci), plan_route(platform)
+    plans = [*(service_plan(s, stages, route) for s in platform.services.values()), platform_plan(envelope, route)]
+    *own, shared = (Pipeline(file=system.path_of(p), stages=p.stages, watches=system.watched(p)) for p in plans)
+    facts = CicdFacts(
+        pipelines=dict(zip(platform.services, own, strict=True)),
+        platform_pipeline=shared,
+        settings={name: list(system.settings(route.of(name))) for name in platform.environments},
+        programs=sorted({program for access in route for program in access.programs}),
     )
-    facts = CicdFacts(pipelines=dict(zip(platform.services, own, strict=True)), platform_pipeline=shared)
-    return Rendered(facts, [*files, system.dependency_updates(platform)])
-
-
-def _service_plan(service: Service, settings: Settings) -> Plan:
-    source = (Job("source", settings.source_stages, service.runtime),) if service.runtime != "container" else ()
-    jobs = (*source, Job("image", settings.image_stages))
-    return Plan(f"service-{service.name}", service.name, (f"{service.path}/**",), jobs)
-
-
-def _platform_plan(envelope: Envelope) -> Plan:
-    shared_files = [tool.compose_file for tool in envelope.architecture.tools.values()]
-    shared_files.append(envelope.facts(SecurityFacts).scanner_config)
-    folders = sorted({IDP_SOURCE_DIR, *(path.partition("/")[0] for path in shared_files)})
-    files = [SPEC_FILE, envelope.facts(InfrastructureFacts).compose_file, IDP_FILE]
-    return Plan("platform", None, (*files, *(f"{folder}/**" for folder in folders)), (Job("check", (Verb.CHECK,)),))
+    return Rendered(facts, system.files(envelope, plans, route))
 
 
 AGENT = Agent(
     name="cicd",
-    description="Writes a pipeline for each service that lints, tests, builds and scans it.",
+    description="Writes a pipeline for each service that tests, builds and scans it, and promotes that one image.",
     decide=decide,
     render=render,
 )

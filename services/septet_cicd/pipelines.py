@@ -1,21 +1,66 @@
 """The pipelines, in terms that no CI system owns. Every step is a command of `./idp`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
 
-from septet_schemas.conventions import Verb
+from septet_cicd.access import Access, Route
+from septet_core.catalog import load_catalog
+from septet_schemas.base import Contract
+from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, KUBERNETES_DIR, SBOM_DIR, SPEC_FILE, Verb, idp
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import InfrastructureFacts, SecurityFacts, Service
+
+# The variable in which a job that follows a push finds the image's digest.
+DIGEST = "DIGEST"
+JOB_MINUTES = 20
+# Longer than `./idp deploy` waits, so that it is never the CI system that ends a rollout.
+DEPLOYMENT_MINUTES = 60
+
+Branches = Literal["all", "default", "others"]
+
+
+class Stages(Contract):
+    source_stages: tuple[Verb, ...]
+    image_stages: tuple[Verb, ...]
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # The verb, for a command of `./idp`.
+    command: str
+    keeps: str | None = None  # A file that outlives the job, even if a later step fails.
+    pushes: bool = False  # It prints IMAGE@DIGEST.
 
 
 @dataclass(frozen=True)
 class Job:
-    """Runs when the job before it has passed."""
-
     name: str
-    verbs: tuple[Verb, ...]
-    runtime: str | None = None  # The toolchain that it needs, beside Docker.
+    steps: tuple[Step, ...]
+    needs: tuple[str, ...] = ()
+    runtime: str | None = None  # The toolchain that it runs in. Without one it has Docker.
+    branches: Branches = "all"  # A pull request counts among the others.
+    access: Access | None = None
+    deploys: bool = False  # It runs alone for its service and environment, and is never cancelled.
+    digest_from: str | None = None
+
+    @property
+    def needs_approval(self) -> bool:
+        return self.deploys and self.access is not None and self.access.environment.approval
+
+    @property
+    def pushes(self) -> bool:
+        return any(step.pushes for step in self.steps)
+
+    @property
+    def minutes(self) -> int:
+        return DEPLOYMENT_MINUTES if self.deploys else JOB_MINUTES
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Each job comes after those that it needs."""
+
     name: str
     service: str | None
     watches: tuple[str, ...]
@@ -23,4 +68,66 @@ class Plan:
 
     @property
     def stages(self) -> list[str]:
-        return [str(verb) for job in self.jobs for verb in job.verbs]
+        """Those that every change goes through."""
+        return [step.name for job in self.jobs if not job.access for step in job.steps]
+
+
+def _step(verb: Verb, *arguments: str) -> Step:
+    keeps = f"{SBOM_DIR}/{arguments[0]}.cdx.json" if verb == Verb.SBOM else None
+    return Step(str(verb), idp(verb, *arguments), keeps, pushes=verb == Verb.PUSH)
+
+
+def service_plan(service: Service, stages: Stages, route: Route) -> Plan:
+    # The spec is the one place where a ready image's new version shows on every target.
+    watches = [SPEC_FILE if service.image else f"{service.path}/**"]
+    if any(access.cluster for access in route):
+        watches += [f"{KUBERNETES_DIR}/{folder}/{service.name}/**" for folder in ("base", "overlays/*")]
+    return Plan(f"service-{service.name}", service.name, (*watches,), (*_service_jobs(service, stages, route),))
+
+
+def _service_jobs(service: Service, stages: Stages, route: Route) -> Iterator[Job]:
+    name = service.name
+    needs: tuple[str, ...] = ()
+    if service.runtime in load_catalog().runtimes:
+        yield Job("source", tuple(_step(verb, name) for verb in stages.source_stages), runtime=service.runtime)
+        needs = ("source",)
+    verbs = [verb for verb in stages.image_stages if verb != Verb.BUILD or not service.image]
+    last = Job("image", tuple(_step(verb, name) for verb in verbs), needs)
+    if route.push and not service.image:
+        # Twins, of which one runs: the image stays where it was built, and a pull request's job has no access.
+        yield replace(last, branches="others")
+        push = _step(Verb.PUSH, route.push.environment.name, name)
+        last = replace(last, name="publish", steps=(*last.steps, push), branches="default", access=route.push)
+    yield last
+    digest_from = last.name if last.pushes else None
+    for access in route.deployments:
+        environment = access.environment.name
+        digest = ["--digest", f'"${DIGEST}"'] if digest_from else []
+        steps = [_step(Verb.DEPLOY, environment, name, *digest, "--yes")]
+        steps += [] if service.is_job else [_step(Verb.SMOKE, environment, name)]
+        needs = (*dict.fromkeys(filter(None, (digest_from, last.name))),)
+        last = Job(access.name, (*steps,), needs, None, "default", access, deploys=True, digest_from=digest_from)
+        yield last
+
+
+def platform_plan(envelope: Envelope, route: Route) -> Plan:
+    shared_files = [tool.compose_file for tool in envelope.architecture.tools.values()]
+    shared_files.append(envelope.facts(SecurityFacts).scanner_config)
+    if route.deployments:
+        shared_files.append(KUBERNETES_DIR)
+    folders = sorted({IDP_SOURCE_DIR, *(path.partition("/")[0] for path in shared_files)})
+    files = [SPEC_FILE, envelope.facts(InfrastructureFacts).compose_file, IDP_FILE]
+    jobs = (Job("check", (_step(Verb.CHECK),)),)
+    return Plan("platform", None, (*files, *(f"{folder}/**" for folder in folders)), jobs)
+
+
+def toolchain_image(runtime: str) -> str:
+    entry = load_catalog().runtimes[runtime]
+    return entry.ci_image or entry.image
+
+
+# For a toolchain's image, which is Debian or Ubuntu and may lack what `./idp` needs.
+ADD_PYTHON_AND_GIT = (
+    "{ command -v python3 && command -v git; } || "
+    "{ apt-get update -qq && apt-get install -y -qq --no-install-recommends python3 git; }"
+)

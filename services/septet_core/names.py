@@ -11,7 +11,8 @@ MAX_NAME_LENGTH = 40
 PROMETHEUS, GRAFANA, PORTAL, PROBER = "prometheus", "grafana", "idp-portal", "idp-prober"
 RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, PROBER, "alertmanager", "localhost"})
 RESERVED_FOLDERS = frozenset(
-    {".github", ".cache", "deploy", "docs", "observability", "portal", "security", "templates", "tools"}
+    {".github", ".gitlab", ".jenkins", ".cache"}
+    | {"deploy", "docs", "observability", "portal", "security", "templates", "tools"}
 )
 
 

@@ -66,7 +66,7 @@ def test_a_change_to_one_service_starts_only_its_pipeline(shop):
     assert started_by("README.md") == set()
     jobs = workflows[".github/workflows/service-orders.yml"]["jobs"]
     commands = [step["run"] for job in jobs.values() for step in job["steps"] if "run" in step]
-    assert commands == [f"./idp {verb} orders" for verb in ("lint", "test", "build", "scan")]
+    assert commands == [f"./idp {verb} orders" for verb in ("lint", "test", "build", "sbom", "scan")]
     assert jobs["image"]["needs"] == "source"
 
 

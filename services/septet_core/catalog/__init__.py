@@ -43,10 +43,11 @@ class Catalog(Contract):
     kinds: dict[str, entries.Entry]
     resources: dict[str, ResourceType]
     targets: dict[str, entries.Target]
-    ci_systems: dict[str, entries.Entry]
+    ci_systems: dict[str, entries.CiSystem]
     sizes: dict[str, entries.Size]
     images: dict[str, str]
     github_runner: str
+    renovate_managers: dict[str, str]
     actions: dict[str, entries.ActionPin]
     known: dict[Group, dict[str, entries.Known]]
 

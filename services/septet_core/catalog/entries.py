@@ -79,6 +79,12 @@ class Target(Entry):
     pins: Pins = Field({})
 
 
+class CiSystem(Entry):
+    updater: str = Field(description="What proposes newer dependencies.")
+    registry: str | None = Field(None, description="The host of the registry that takes its jobs' own token.")
+    has_workload_identity: bool = Field(True, description="Whether it gives a job a token that Google can trust.")
+
+
 class Size(Entry):
     cpus: float
     memory_mb: int
