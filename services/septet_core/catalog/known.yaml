@@ -39,7 +39,7 @@ frameworks:
   symfony: {title: Symfony, runtime: php}
 
 resources:
-  mysql: {title: MySQL, role: database, aliases: [mariadb]}
+  mariadb: {title: MariaDB, role: database}
   mongodb: {title: MongoDB, role: database, aliases: [mongo]}
   rabbitmq: {title: RabbitMQ, aliases: [rabbit]}
   kafka: {title: Kafka}

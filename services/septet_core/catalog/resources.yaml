@@ -1,5 +1,5 @@
 # {host}, {port} and {database} are filled in throughout; `shell` has only the last. {password} stands for the variable
-# that holds it, in `url` and environments alone. Each target escapes `$` itself. No entry starts open without a password.
+# that holds it, in `url` and environments alone. Each target escapes `$` itself. An empty password opens no server.
 resources:
   postgres:
     title: PostgreSQL
@@ -77,7 +77,8 @@ resources:
       MYSQL_ROOT_PASSWORD: "{password}"
       MYSQL_ROOT_HOST: localhost
     # Nothing reads the binary log. It would fill the disk, and keep `app` from creating triggers.
-    command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --mysqlx=OFF]
+    # With the performance schema it idles at 490 MB, and would be killed at the smallest size.
+    command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --performance-schema=OFF, --mysqlx=OFF]
     # Over TCP, as for PostgreSQL. A refusal counts as an answer.
     healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, --user=app]
     shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app {database}']

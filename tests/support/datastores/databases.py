@@ -51,7 +51,7 @@ class MySQL(Server):
 
     def command(self):
         program, *options = super().command()
-        frugal = ["--performance-schema=OFF", "--innodb-buffer-pool-size=32M", "--innodb-redo-log-capacity=8M"]
+        frugal = ["--innodb-buffer-pool-size=32M", "--innodb-redo-log-capacity=8M"]
         as_root = ["--user=root"] * (os.geteuid() == 0)
         return [program, "--no-defaults", *options, "--bind-address=127.0.0.1", *frugal, *as_root]
 
@@ -63,7 +63,7 @@ class MongoDB(Server):
         (self.folder / "data").mkdir()
         # Left alone, mongosh reports its use and looks for updates.
         offline = self.folder / "mongosh.conf"
-        offline.write_text(json.dumps({"mongosh": {"forceDisableTelemetry": True, "updateURL": ""}}))
+        offline.write_text("mongosh:\n  forceDisableTelemetry: true\n  enableTelemetry: false\n  updateURL: ''\n")
         self.image_environment = {"HOME": str(self.folder), "MONGOSH_GLOBAL_CONFIG_FILE_FOR_TESTING": str(offline)}
         mongosh = tools.installed("mongosh") / "node_modules/.bin/mongosh"
         self.add_program("mongosh", f'exec {mongosh} --port={self.port} "$@"')
