@@ -33,5 +33,5 @@ def five_fields(schedule: str) -> str:
             match = re.fullmatch(r"(?:\*|0?(\w+)(?:-0?(\w+))?)(?:/[1-9][0-9]?)?", part)
             bounds = [values.get(bound, -1) for bound in match.groups() if bound] if match else [-1]
             if -1 in bounds or bounds != sorted(bounds):
-                raise ValueError(f"{part!r} is not a {what}: use {low} to {high}, a range, a list or */N")
+                raise ValueError(f"{part!r} is not a valid {what}: use {low} to {high}, a range, a list or */N")
     return " ".join(fields)
