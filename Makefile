@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint chaos tools schemas lock go-modules deploy destroy
+.PHONY: run test quick catalog lint eval chaos tools schemas lock go-modules deploy destroy
 
 run: .venv/runtime.installed
 	$(BIN)/septet run "$(TASK)" -o out/
@@ -24,6 +24,9 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+eval: .venv/runtime.installed
+	$(BIN)/python -m benchmarks.score_requests $(EVAL_ARGS)
 
 chaos: .venv/dev.installed
 	$(BIN)/pytest --chaos-runs=200 --fail-on-skip --capture=no tests/pubsub/test_chaos.py

@@ -47,6 +47,7 @@ class Service(Contract):
     size: str | None = Field(None, description="As asked for; infrastructure settles it.")
     slo: Slo = Field(description="As asked for; observability settles it.")
     replicas: Replicas = Field(Replicas(), description="As asked for; infrastructure settles it.")
+    peak_rps: int | None = None
     schedule: str | None = Field(None, description="A job's, as five cron fields in UTC.")
     migrate: list[str] | None = Field(None, description="Replaces the image's entry point, once before a rollout.")
     image: str | None = Field(None, description="A ready image. Without one, the service is built from `path`.")

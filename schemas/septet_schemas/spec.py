@@ -119,6 +119,7 @@ class ServiceSpec(Contract):
     size: Label | None = Field(None, description="Its limits of CPU and memory.")
     slo: Slo | None = Field(None, description="The objectives that its alerts defend.")
     replicas: Replicas | None = Field(None, description="How far it scales once deployed.")
+    peak_rps: int | None = Field(None, ge=1, le=10_000_000, description="Requests a second to size it for.")
     egress: list[Port] | None = Field(None, description="Ports that it may reach outside a cluster, like 443.")
     migrate: CommandLine | None = Field(None, description="Runs once, in its image, before each rollout.")
     image: Image | None = Field(None, description="For runtime container: a ready image, in place of a Dockerfile.")

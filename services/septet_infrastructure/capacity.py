@@ -1,9 +1,15 @@
 """How much each service and resource gets, on a laptop and in each environment."""
 
+import math
+
 from septet_core.agent import Decisions
 from septet_core.catalog import load_catalog
 from septet_schemas.facts import ArchitectFacts, Capacity, Environment, Service
 from septet_schemas.spec import EnvironmentSpec, Replicas, ResourceOverride, ServiceOverride
+
+REQUESTS_PER_CPU = 250
+_FEW = 4
+_MOST_REPLICAS = 1000
 
 
 def settle_sizes(platform: ArchitectFacts, decisions: Decisions) -> dict[str, str]:
@@ -15,10 +21,22 @@ def settle_sizes(platform: ArchitectFacts, decisions: Decisions) -> dict[str, st
     ]
     sizes = {}
     for group, name, size, usual in asked:
+        if not size and group == "services" and (peak := platform.services[name].peak_rps):
+            sizes[name] = size = _size_for(peak)
+            reason = f"For {peak:,} requests a second, at an assumed {REQUESTS_PER_CPU} for each CPU."
+            decisions.add(f"services.{name}.size", size, "rule", reason)
+            continue
         limits = catalog.sizes[usual]
         why = f"No load was stated. It may use {limits.cpus:g} CPU and {limits.memory_mb} MB."
         sizes[name] = decisions.settle(f"{group}.{name}.size", size, usual, why)
     return sizes
+
+
+def _size_for(peak_rps: int) -> str:
+    """The smallest of which a few carry the load."""
+    sizes = load_catalog().sizes
+    enough = (name for name, size in sizes.items() if peak_rps <= _FEW * size.cpus * REQUESTS_PER_CPU)
+    return next(enough, list(sizes)[-1])
 
 
 def settle_capacities(
@@ -27,14 +45,19 @@ def settle_capacities(
     catalog, at = load_catalog(), f"environments.{environment.name}"
     asked = (platform.spec.environments or {}).get(environment.name) or EnvironmentSpec()
 
+    is_last = environment.name == list(platform.environments)[-1]
+
     def capacity(size: str, **more: int) -> Capacity:
         return Capacity(size=size, cpus=catalog.sizes[size].cpus, memory_mb=catalog.sizes[size].memory_mb, **more)
 
     capacities = {}
     for name, service in platform.services.items():
         own = (asked.services or {}).get(name) or ServiceOverride()
-        fewest, most = (1, 1) if service.is_job else _replicas(service, own.replicas, environment, decisions)
-        capacities[name] = capacity(own.size or sizes[name], min_replicas=fewest, max_replicas=most)
+        size = own.size or sizes[name]
+        fewest, most = (
+            (1, 1) if service.is_job else _replicas(service, size, own.replicas, environment, is_last, decisions)
+        )
+        capacities[name] = capacity(size, min_replicas=fewest, max_replicas=most)
     for name in platform.local_resources:
         if all(placements[name].how == "reference" for placements in environment.resources.values()):
             continue
@@ -47,12 +70,16 @@ def settle_capacities(
 
 
 def _replicas(
-    service: Service, here: Replicas | None, environment: Environment, decisions: Decisions
+    service: Service, size: str, here: Replicas | None, environment: Environment, is_last: bool, decisions: Decisions
 ) -> tuple[int, int]:
     asked = service.replicas.model_dump(exclude_none=True) | (here.model_dump(exclude_none=True) if here else {})
     can_sleep = all(load_catalog().targets[target].scales_to_zero for target in environment.targets)
     if not service.is_web:
         fewest, most, why = 1, 1, "One worker, since not all work can be done twice at once."
+    elif service.peak_rps and (environment.approval or is_last):
+        needed = min(math.ceil(service.peak_rps / (load_catalog().sizes[size].cpus * REQUESTS_PER_CPU)), _MOST_REPLICAS)
+        fewest, most = max(2, math.ceil(needed / 2)), min(max(10, 2 * needed), _MOST_REPLICAS)
+        why = f"{needed} carry {service.peak_rps:,} requests a second, if a CPU carries {REQUESTS_PER_CPU}."
     elif environment.approval:
         fewest, most, why = 2, 10, "No load was stated. Two outlast the loss of one."
     else:

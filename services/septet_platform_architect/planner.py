@@ -36,6 +36,8 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     targets = record.settle("targets", asked, [defaults.target], "Every platform runs on a laptop.")
     ci = record.settle("ci", spec.ci, defaults.ci, "It needs no server of your own.")
 
+    record.carry("security.profile", spec.security.profile if spec.security else None)
+
     host_ports = _host_ports(name, spec, record)
     users: dict[str, list[str]] = {key: [] for key in [*service_specs, *resource_specs]}
     for key, service in service_specs.items():

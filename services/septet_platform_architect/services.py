@@ -40,7 +40,9 @@ def plan_service(
         record.add(f"{at}.public", True, "spec", "The spec says so. On a laptop it stays on loopback.")
     elif kind == "web":
         record.settle(f"{at}.public", spec.public, False, "A service is private unless the spec says otherwise.")
-    record.carry(f"{at}.slo.availability", spec.slo.availability if spec.slo else None)
+    for key, value in (spec.slo or Slo()).model_dump().items():
+        record.carry(f"{at}.slo.{key}", value)
+    record.carry(f"{at}.peak_rps", spec.peak_rps)
 
     if runtime == CONTAINER:
         why = "It must not run as root. If the image has a user of its own, give that id."
@@ -69,6 +71,7 @@ def plan_service(
         slo=spec.slo or Slo(),
         replicas=spec.replicas or Replicas(),
         schedule=_schedule(name, spec, record) if kind == "job" else None,
+        peak_rps=spec.peak_rps,
         migrate=spec.migrate,
         image=spec.image,
         command=spec.command,

@@ -1,12 +1,25 @@
 """The requests here are model-written and model-labelled."""
 
+import re
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from septet_core.agent import Decisions
 from septet_core.errors import InputError
 from septet_platform_architect import planner
 from septet_platform_architect.wishes import gather
-from tests.support.platforms import TASK, task_of
+from septet_schemas.facts import InfrastructureFacts, ObservabilityFacts, SecurityFacts
+from tests.support.platforms import TASK, build, task_of
+
+WORDS = re.findall(
+    r"\S+",
+    """no not without and or , . : ( ) -> a the two services worker job API called orders "x" Go go Flask React Rust
+    MERN Postgres 16 Redis Kafka cache database k8s Jenkins GitHub from to instead actually but later public calls
+    nightly approval production dev 99.9% uptime its own platform 2 frontend de en sin""",
+)
 
 
 def plan(text, spec=None):
@@ -51,15 +64,14 @@ def test_services_and_what_they_use(text, uses):
 @pytest.mark.parametrize(
     ("text", "unsupported"),
     [
-        ("FastAPI on Kubernetes with Kafka", {"kubernetes", "kafka"}),
-        ("FastAPI backend and a Next.js frontend", {"nextjs"}),
-        ("FastAPI and Django", {"django"}),
+        ("FastAPI on Nomad with NATS", {"nomad", "nats"}),
+        ("FastAPI backend and a Vue frontend", {"vue"}),
         ("The gateway is in Rust and the rest is FastAPI", {"rust"}),
-        ("FastAPI, CI on Jenkins, metrics to Datadog", {"jenkins", "datadog"}),
-        ("FastAPI; we are moving from Jenkins to GitHub Actions", set()),
-        ("An orders API and a mailer worker in Python", {"worker"}),
-        ("A FastAPI API and a worker with Redis", {"worker"}),
-        ("FastAPI API with a background job", {"job"}),
+        ("FastAPI, CI on CircleCI, metrics to Datadog", {"circleci", "datadog"}),
+        ("FastAPI; we are moving from CircleCI to GitHub Actions", set()),
+        ("Next.js with React, on EKS in AWS", set()),
+        ("Gin on Cloud Run with Terraform", set()),
+        ("Spring Boot in Kotlin, built with Gradle", {"kotlin", "gradle"}),
         ("FastAPI with Postgres 14 and Redis 7", {"postgres 14", "redis 7"}),
         ("Three services: cart and pay", {"3 services"}),
         ("FastAPI on Python 3.9", {"python 3.9"}),
@@ -71,17 +83,28 @@ def test_what_cannot_be_built_is_listed(text, unsupported):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "stacks", "unsupported"),
     [
-        "Build IDP for Go apps",
-        "A platform for Python Django apps",
-        "Spring Boot on GKE",
-        "A platform for our old Django apps",
+        ("Build IDP for Go apps", {"api": "net-http"}, []),
+        ("A platform for our old Django apps", {"api": "django"}, []),
+        ("A FastAPI API and a worker with Redis", {"api": "fastapi", "worker": "python worker"}, []),
+        ("A Go worker called mailer", {"mailer": "go worker"}, []),
+        ("An orders API and a mailer worker in Java", {"orders": "spring-boot", "mailer": "java worker"}, []),
+        ("Next.js frontend and a Flask backend", {"frontend": "nextjs", "backend": "flask"}, []),
+        (
+            "orders and billing services in Go, search in Python",
+            {"orders": "net-http", "billing": "net-http", "search": "fastapi"},
+            [],
+        ),
+        ("Python APIs, but not FastAPI", {"api": "django"}, []),
+        ("Fastify services", {"api": "express"}, ["fastify"]),
+        ("A platform for our Rails apps", {"api": "container web"}, ["ruby", "rails"]),
     ],
 )
-def test_another_stack_is_not_answered_with_fastapi(text):
-    with pytest.raises(InputError, match="is not supported"):
-        plan(text)
+def test_each_service_gets_its_stack_and_no_other_in_silence(text, stacks, unsupported):
+    platform = plan(text)
+    assert {name: s.framework or f"{s.runtime} {s.kind}" for name, s in platform.services.items()} == stacks
+    assert [item.name for item in platform.unsupported] == unsupported
 
 
 @pytest.mark.parametrize("text", ["What time is it?", "Where should we go next spring?", "???"])
@@ -92,7 +115,7 @@ def test_text_that_is_no_request_gets_an_example(text):
 
 def test_words_that_changed_nothing_are_reported():
     assert plan(TASK).unread == []
-    assert plan("FastAPI with canary releases, Redis and HIPAA audits").unread == ["canary releases", "HIPAA audits"]
+    assert plan("FastAPI with canary releases, Redis and yearly audits").unread == ["canary releases", "yearly audits"]
 
 
 def test_a_stack_that_is_ruled_out_is_not_the_default():
@@ -110,8 +133,8 @@ def test_an_unread_word_that_could_be_a_secret_is_not_repeated():
 
 
 def test_a_kind_of_datastore_is_built_unless_one_of_that_kind_is_named():
-    assert list(plan("FastAPI with a database and Kafka").resources) == ["db"]
-    assert list(plan("FastAPI with a MySQL database and a cache").resources) == ["cache"]
+    assert list(plan("FastAPI with a database and NATS").resources) == ["db"]
+    assert list(plan("FastAPI with a MySQL database and a cache").resources) == ["mysql", "cache"]
 
 
 def test_each_service_gets_its_own_figure():
@@ -135,3 +158,56 @@ def test_the_spec_wins_over_the_task_and_says_so():
 def test_a_spec_with_no_services_takes_them_from_the_task():
     platform = plan("FastAPI with Redis", {"name": "shop"})
     assert (platform.name, list(platform.services), list(platform.resources)) == ("shop", ["api"], ["cache"])
+
+
+def test_plain_figures_reach_the_agents_that_act_on_them():
+    text = "A payments API in Go and a search API, on Cloud Run. Payments must be up 99.95% and falls under PCI; "
+    envelope = build(text + "expect 2,000 requests a second; production needs approval")
+    assert [m.availability for m in envelope.facts(ObservabilityFacts).services.values()] == [99.95, 99.9]
+    assert envelope.facts(SecurityFacts).policy.profile == "strict"
+    capacity = envelope.facts(InfrastructureFacts).capacities["production"]["payments"]
+    assert capacity.max_replicas * capacity.cpus * 250 >= 2000
+    assert envelope.architecture.environments["production"].approval
+    assert envelope.architecture.unread == ["falls", "expect"]
+
+
+@pytest.mark.parametrize(
+    ("words", "schedule"),
+    [
+        ("a nightly job", "0 3 * * *"),
+        ("a job every 15 minutes", "*/15 * * * *"),
+        ("a job daily at 6:30pm", "30 18 * * *"),
+    ],
+)
+def test_a_jobs_schedule_is_read(words, schedule):
+    assert plan(f"A Flask API and {words}").services["job"].schedule == schedule
+
+
+def test_who_calls_whom_and_what_is_public_is_read():
+    services = plan("A public orders API and a billing API in Go. Orders calls billing.").services
+    assert [(s.public, [link.name for link in s.calls]) for s in services.values()] == [
+        (True, ["billing"]),
+        (False, []),
+    ]
+
+
+def test_each_decision_quotes_its_words_or_says_that_it_is_a_default():
+    text = "An orders API in golang with postgress, on k8s in dev and prod, built by Jenkins"
+    decisions = build(text).sections[0].decisions
+    quotes = {d.field: re.findall(r'"([^"]+)"', d.reason) for d in decisions if d.source == "task"}
+    assert quotes == {
+        "targets": ["k8s"],
+        "ci": ["Jenkins"],
+        "environments": ["dev and prod"],
+        "services.orders": ["orders"],
+        "services.orders.runtime": ["golang"],
+        "resources.db.type": ["postgress"],
+    }
+    assert {d.source for d in decisions if d.field == "services.orders.framework"} == {"default"}
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=14).map(" ".join))
+@settings(max_examples=400)
+def test_any_row_of_known_words_is_planned_or_refused(text):
+    with suppress(InputError):
+        assert plan(text).services

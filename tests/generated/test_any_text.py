@@ -31,14 +31,21 @@ def spec_with(text, **more):
     return {**EVERYWHERE, "environments": environments, "services": {"api": service}, **more}
 
 
-def is_taken(text):
-    """Not if it is refused, which must be by field name, or if it looks like a secret."""
+def is_refused(spec, field):
+    """A refusal must name the field."""
     try:
-        task_of(spec=spec_with(text))
+        task_of(spec=spec)
     except InputError as error:
-        assert re.search(r"services\.api\.(description|owner|env)|control character", str(error))
+        message = str(error)
+    else:
         return False
-    return redact(text) == text
+    assert re.search(f"{field}|control character", message)
+    return True
+
+
+def is_taken(text):
+    """Not if it is refused, or looks like a secret."""
+    return not is_refused(spec_with(text), r"services\.api\.(description|owner|env)") and redact(text) == text
 
 
 def shown(page):
@@ -97,10 +104,7 @@ def test_names_become_valid_and_stay_apart_and_host_ports_never_collide(names):
     platform_name, resource, *services = names
     spec = {"name": platform_name, "targets": ["kubernetes"], "resources": {resource: {"type": "redis"}}}
     spec["services"] = {name: {"uses": [resource]} for name in services}
-    try:
-        task_of(spec=spec)
-    except InputError as error:
-        assert re.search(r": (name|services|resources)\b|control character", str(error))
+    if is_refused(spec, r": (name|services|resources)\b"):
         return
     envelope = build(spec=spec)
     platform, files = envelope.architecture, contents(envelope)

@@ -90,6 +90,9 @@ class Catalog(Contract):
                 index[group].update({fold(spelling): technology for spelling in [name, *entry.aliases]})
         return index
 
+    def known_as(self, technology: Technology) -> entries.Known:
+        return self.known.get(technology.group, {}).get(technology.name) or entries.Known(title=technology.title)
+
     def find(self, group: Group, spelling: str) -> Technology | None:
         return self.spellings[group].get(fold(spelling))
 

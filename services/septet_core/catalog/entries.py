@@ -16,6 +16,7 @@ class Entry(Contract):
 class Known(Entry):
     runtime: str | None = None
     role: str | None = None
+    within: list[str] = Field([])
 
 
 class SetupAction(Contract):
@@ -66,6 +67,7 @@ class Runtime(Entry):
 
 class Framework(Entry, Starter):
     runtime: str
+    role: str | None = Field(None, description="`frontend` for one that serves pages.")
     port: int
 
 

@@ -1,105 +1,153 @@
 # Technologies that Septet recognises and does not build. Asking for one gets a warning by name,
-# where an unknown word in a spec gets an error. An entry in the catalog takes precedence.
+# where an unknown word in a spec gets an error. `within` names what it is a mere part of, when that is asked for too.
 
 runtimes:
-  node: {title: Node.js, aliases: [nodejs, node.js, javascript, typescript]}
-  go: {title: Go, aliases: [golang]}
-  java: {title: Java}
-  kotlin: {title: Kotlin}
+  kotlin: {title: Kotlin, within: [spring-boot]}
   scala: {title: Scala}
+  clojure: {title: Clojure}
   rust: {title: Rust}
   ruby: {title: Ruby}
   php: {title: PHP}
-  dotnet: {title: .NET, aliases: [.net, c#, csharp, asp.net]}
+  dotnet: {title: .NET, aliases: [.net, c#, csharp, asp.net, f#, dotnet core]}
   elixir: {title: Elixir}
+  erlang: {title: Erlang}
+  haskell: {title: Haskell}
+  perl: {title: Perl}
+  cobol: {title: COBOL}
+  swift: {title: Swift}
   cpp: {title: C++, aliases: [c++]}
   deno: {title: Deno}
+  bun: {title: Bun}
 
 frameworks:
-  django: {title: Django, runtime: python, aliases: [django rest framework, drf]}
-  flask: {title: Flask, runtime: python}
   tornado: {title: Tornado, runtime: python}
   litestar: {title: Litestar, runtime: python}
   aiohttp: {title: aiohttp, runtime: python}
+  sanic: {title: Sanic, runtime: python}
   streamlit: {title: Streamlit, runtime: python}
-  express: {title: Express, runtime: node, aliases: [expressjs, express.js, mern]}
-  nestjs: {title: NestJS, runtime: node, aliases: [nest.js]}
-  nextjs: {title: Next.js, runtime: node, aliases: [next.js]}
   fastify: {title: Fastify, runtime: node}
-  react: {title: React, runtime: node, aliases: [reactjs, react.js]}
-  vue: {title: Vue, runtime: node, aliases: [vuejs, vue.js, nuxt]}
-  angular: {title: Angular, runtime: node}
-  svelte: {title: Svelte, runtime: node, aliases: [sveltekit]}
-  net-http: {title: net/http, runtime: go, aliases: [net/http]}
-  gin: {title: Gin, runtime: go}
-  spring-boot: {title: Spring Boot, runtime: java, aliases: [springboot, spring]}
+  koa: {title: Koa, runtime: node}
+  hapi: {title: hapi, runtime: node}
+  hono: {title: Hono, runtime: node}
+  react: {title: React, runtime: node, role: frontend, aliases: [reactjs, react.js], within: [nextjs]}
+  vue: {title: Vue, runtime: node, role: frontend, aliases: [vuejs, vue.js, nuxt, nuxtjs, nuxt.js]}
+  angular: {title: Angular, runtime: node, role: frontend}
+  svelte: {title: Svelte, runtime: node, role: frontend, aliases: [sveltekit]}
+  echo: {title: Echo, runtime: go}
+  fiber: {title: Fiber, runtime: go}
+  chi: {title: chi, runtime: go}
   quarkus: {title: Quarkus, runtime: java}
-  rails: {title: Ruby on Rails, runtime: ruby, aliases: [ruby on rails]}
+  micronaut: {title: Micronaut, runtime: java}
+  dropwizard: {title: Dropwizard, runtime: java}
+  ktor: {title: Ktor, runtime: kotlin}
+  rails: {title: Ruby on Rails, runtime: ruby, aliases: [ruby on rails, ror]}
+  sinatra: {title: Sinatra, runtime: ruby}
   laravel: {title: Laravel, runtime: php}
   symfony: {title: Symfony, runtime: php}
+  wordpress: {title: WordPress, runtime: php}
+  phoenix: {title: Phoenix, runtime: elixir}
+  actix: {title: Actix, runtime: rust}
+  axum: {title: Axum, runtime: rust}
 
 resources:
   mariadb: {title: MariaDB, role: database}
-  mongodb: {title: MongoDB, role: database, aliases: [mongo]}
-  rabbitmq: {title: RabbitMQ, aliases: [rabbit]}
-  kafka: {title: Kafka}
   oracle: {title: Oracle Database, role: database}
   sql-server: {title: SQL Server, role: database, aliases: [mssql, sqlserver]}
+  db2: {title: Db2, role: database}
   sqlite: {title: SQLite, role: database}
-  cassandra: {title: Cassandra, role: database}
-  dynamodb: {title: DynamoDB, role: database}
+  cassandra: {title: Cassandra, role: database, aliases: [scylladb]}
+  couchdb: {title: CouchDB, role: database}
+  couchbase: {title: Couchbase, role: database}
+  dynamodb: {title: DynamoDB, role: database, aliases: [dynamo]}
+  cosmosdb: {title: Cosmos DB, role: database, aliases: [cosmos db]}
   firestore: {title: Firestore, role: database}
+  spanner: {title: Spanner, role: database}
   bigquery: {title: BigQuery, role: database}
+  snowflake: {title: Snowflake, role: database}
   clickhouse: {title: ClickHouse, role: database}
   cockroachdb: {title: CockroachDB, role: database}
+  influxdb: {title: InfluxDB, role: database}
   neo4j: {title: Neo4j, role: database}
-  elasticsearch: {title: Elasticsearch, aliases: [opensearch]}
-  memcached: {title: Memcached, role: cache}
-  nats: {title: NATS}
-  sqs: {title: Amazon SQS}
+  elasticsearch: {title: Elasticsearch, aliases: [opensearch, elastic search]}
+  solr: {title: Solr}
+  memcached: {title: Memcached, role: cache, aliases: [memcache]}
+  nats: {title: NATS, role: broker}
+  activemq: {title: ActiveMQ, role: broker}
+  pulsar: {title: Pulsar, role: broker}
+  pubsub: {title: Google Pub/Sub, role: broker, aliases: [google pub/sub, cloud pub/sub]}
+  sqs: {title: Amazon SQS, role: broker}
+  kinesis: {title: Amazon Kinesis, role: broker}
   s3: {title: Amazon S3}
   minio: {title: MinIO}
 
 targets:
   openshift: {title: OpenShift}
   ecs: {title: Amazon ECS, aliases: [aws ecs, fargate]}
-  lambda: {title: AWS Lambda, aliases: [aws lambda]}
-  aws: {title: AWS}
-  azure: {title: Azure}
-  gcp: {title: Google Cloud, aliases: [google cloud]}
+  ec2: {title: Amazon EC2}
+  lambda: {title: AWS Lambda, aliases: [aws lambda, lambdas]}
+  beanstalk: {title: Elastic Beanstalk, aliases: [elastic beanstalk]}
+  app-engine: {title: App Engine}
+  cloud-functions: {title: Cloud Functions}
+  azure-app-service: {title: Azure App Service}
+  azure-container-apps: {title: Azure Container Apps}
+  azure-functions: {title: Azure Functions}
+  aws: {title: AWS, role: cloud}
+  azure: {title: Azure, role: cloud}
+  gcp: {title: Google Cloud, role: cloud, aliases: [google cloud, google cloud platform], within: [cloud-run]}
+  digitalocean: {title: DigitalOcean, role: cloud, aliases: [digital ocean]}
   heroku: {title: Heroku}
   vercel: {title: Vercel}
+  netlify: {title: Netlify}
+  fly.io: {title: Fly.io}
+  cloudflare-workers: {title: Cloudflare Workers}
   nomad: {title: Nomad}
   swarm: {title: Docker Swarm, aliases: [docker swarm]}
 
 ci_systems:
-  gitlab-ci: {title: GitLab CI, aliases: [gitlab]}
-  jenkins: {title: Jenkins}
   circleci: {title: CircleCI, aliases: [circle ci]}
   travis: {title: Travis CI, aliases: [travis ci]}
   azure-pipelines: {title: Azure Pipelines, aliases: [azure devops]}
   bitbucket-pipelines: {title: Bitbucket Pipelines, aliases: [bitbucket]}
   cloud-build: {title: Cloud Build}
+  codepipeline: {title: AWS CodePipeline, aliases: [codebuild]}
   tekton: {title: Tekton}
+  teamcity: {title: TeamCity}
+  buildkite: {title: Buildkite}
+  drone-ci: {title: Drone CI}
 
 tools:
-  terraform: {title: Terraform, aliases: [opentofu]}
+  terraform: {title: Terraform for this target, aliases: [opentofu], within: [cloud-run]}
   pulumi: {title: Pulumi}
+  crossplane: {title: Crossplane}
   ansible: {title: Ansible}
   helm: {title: Helm}
   argocd: {title: Argo CD, aliases: [argo cd, argo]}
+  fluxcd: {title: Flux, aliases: [flux cd]}
   istio: {title: Istio}
+  linkerd: {title: Linkerd}
   nginx: {title: nginx}
   traefik: {title: Traefik}
+  gradle: {title: Gradle}
   celery: {title: Celery}
+  airflow: {title: Airflow}
+  graphql: {title: GraphQL}
+  grpc: {title: gRPC}
   datadog: {title: Datadog}
   new-relic: {title: New Relic, aliases: [newrelic]}
+  dynatrace: {title: Dynatrace}
+  honeycomb: {title: Honeycomb}
+  cloudwatch: {title: CloudWatch}
   splunk: {title: Splunk}
+  kibana: {title: Kibana}
   sentry: {title: Sentry}
   loki: {title: Loki}
   jaeger: {title: Jaeger}
   pagerduty: {title: PagerDuty}
+  opsgenie: {title: Opsgenie}
   vault: {title: Vault}
+  consul: {title: Consul}
   keycloak: {title: Keycloak}
+  auth0: {title: Auth0}
+  okta: {title: Okta}
   snyk: {title: Snyk}
   sonarqube: {title: SonarQube}

@@ -12,7 +12,7 @@ from septet_schemas.spec import ServiceSpec
 
 PORT_VARIABLE = "PORT"
 _ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_path")
-_NOT_FOR_A_JOB = ("port", "host_port", "slo", "replicas", "health_path", "metrics_path")
+_NOT_FOR_A_JOB = ("port", "host_port", "slo", "replicas", "peak_rps", "health_path", "metrics_path")
 
 
 def check_service(

@@ -1,77 +1,150 @@
-"""The names that a request gives to its services and to the platform."""
+"""Where a request speaks of one service, and what it calls it.
+
+The terms are written as a string of one letter each, so that a way of naming is a regular expression:
+
+    n  a word that could be a name    q  one that must be    T  a runtime or framework    R  another technology
+    S  service, worker, API           F  frontend, gateway   P  services, workers         a  an article
+    c  called                         i  in, with, is        d  de                        f  for
+"""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from septet_platform_architect.request.words import can_be_name
+from septet_platform_architect.request.lexicon import tags_of
+from septet_platform_architect.request.words import Term
 
-_NAME = r"""["'`]?(\w[\w-]*)["'`]?"""
-_ASIDE = r"(?: ?\([^()]*\))?"
-_AND = r"(?:, and |, y |, | and | y | & )"
-_LIST = rf"(?P<list>{_NAME}{_ASIDE}(?:{_AND}{_NAME}{_ASIDE})*)"
-_NOUN = r"(?:api|(?:micro)?service|backend|worker|job|(?:micro)?servicio)"
-_CALLED = r"(?:called|named|llamad[oa]s?)"
+_PUNCTUATION = {"stop": ".", "comma": ",", "colon": ":", "arrow": ":", "open": "(", "close": ")", "joins": "&"}
+_LETTERS = {"called": "c", "plurals": "P", "parts": "F", "articles": "a", "links": "i", "of": "d", "for": "f"}
+_NOT_A_NAME = re.compile(r"\d.*|.{4,}(?:able|ible|ous|ful|less|ized|ised|ated|ly|mente|-based|-ready|-only|-driven)")
 
-_PLATFORM = re.compile(rf"\b(?:platform|idp|plataforma) {_CALLED} {_NAME}", re.IGNORECASE)
-_LISTS = re.compile(rf"(?:\b(?P<called>{_CALLED})|\b{_NOUN}s ?:) {_LIST}", re.IGNORECASE)
-_PHRASES = [
-    re.compile(rf"\b(?:an?|the|our|one|and) {_NAME} (?P<noun>{_NOUN})\b", re.IGNORECASE),
-    re.compile(rf"\b(?:una?|el|la) (?P<noun>{_NOUN}) de {_NAME}", re.IGNORECASE),
+_ASIDE = r"(?:\([^()]*\)|[i:,]?T[TR]*(?:[i&]R+)?)?"
+_AND = "(?:,&|,|&)a?"
+_ITEM = rf"[nqF]S?{_ASIDE}"
+_START = r"(?:^|(?<=[.,:&(]))"
+_END = r"(?=[.,:&()i]|$)"
+# The group holds the names. These are sure on their own.
+_SURE = [
+    rf"c:?([^.,:&()]{_ASIDE}(?:{_AND}{_ITEM}{_END})*)",
+    rf"P(?:iT+)?[:(]\.?a?({_ITEM}{_END}(?:(?:{_AND}|\.){_ITEM}{_END})*)",
+    rf"P(?:iT+)?[,df]?({_ITEM}(?:{_AND}{_ITEM})+){_END}",
+    rf"((?:[nqF]{_AND})+[nqF])T*P",
+    rf"(?:a|{_START})[T~]*([nq]{{1,2}}|F(?=T*S))T*[SF]",
+    r"[SF](?:i?T+)?da?([nq])",
+    r"(q)",
 ]
-_UNNAMED_KIND = re.compile(r"\b((?:an?|one|un) (?:\w+ )?)?\b(worker|job)(?=s?\b)", re.IGNORECASE)
-_KIND = re.compile(rf"\b(worker|job)s? (?:\w+ )?{_CALLED} $", re.IGNORECASE)
+# These also fit ordinary prose, so they count only where the request has several services.
+_IN_COMPANY = [
+    rf"[SF](?:i?T+)?f([nq]){_END}",
+    rf"{_START}a?([nq]{{1,2}})S?[(:i,]a?T",
+    rf"Tfa?([nq])S?{_END}",
+    r"T\(([nq])\)",
+    r"T~*([FS])(?![cd])",
+    r"([FS])[(:i]{1,2}a?T",
+    r"Tfa?([FS])",
+]
 
 
 @dataclass(frozen=True)
-class Named:
-    name: str
-    start: int  # Where the words about it begin.
-    name_span: tuple[int, int]
+class Anchor:
+    """A place where one service is spoken of."""
+
+    name: str | None
+    first: int  # The terms that name it, or that stand for it.
+    last: int
     kind: str | None = None
 
 
-def platform_name(text: str) -> Named | None:
-    match = _PLATFORM.search(text)
-    return Named(match[1], match.start(), match.span(1)) if match else None
+def shape_of(terms: list[Term]) -> str:
+    return "".join(map(_letter, terms))
 
 
-def service_names(text: str) -> list[Named]:
-    platform = platform_name(text)
-    found = [*_listed(text), *_described(text)]
-    if not any(named.kind for named in found):
-        found += [Named(m[2].lower(), m.start(), m.span(2), m[2].lower()) for m in _UNNAMED_KIND.finditer(text)]
-    ordered = sorted((n for n in found if not platform or n.name_span != platform.name_span), key=lambda n: n.start)
-    # A service that comes up again is still one service.
-    return list({named.name.lower(): named for named in reversed(ordered)}.values())[::-1]
+def platform_name(terms: list[Term]) -> int | None:
+    """The position of the name in "a platform called shop"."""
+    for at, (noun, called) in enumerate(pairwise(terms[:-1])):
+        if called.has("called") and re.search(r"platform|plataforma|idp", noun.phrase):
+            return at + 2 if terms[at + 2].phrase[0].isalnum() else None
+    return None
 
 
-def _listed(text: str) -> list[Named]:
-    found = []
-    for match in _LISTS.finditer(text):
-        kind = _KIND.search(text, 0, match.start("list"))
-        items = re.compile(rf"(?:{_AND})?{_NAME}{_ASIDE}").finditer(text, *match.span("list"))
-        for position, item in enumerate(items):
-            # What follows `called` is a name whatever it is. Further on, the list may have ended.
-            is_plain_word = not can_be_name(item[1]) and item[1].lower() not in ("api", "backend")
-            if is_plain_word and (position or not match["called"]):
-                break
-            start = item.start(1)
-            if match["called"] and not position:  # "a Go worker called mailer"
-                openings = re.compile(r"\b(?:an?|one|una?) |[.;\n]", re.IGNORECASE).finditer(text, 0, start)
-                start = max((opening.end() for opening in openings), default=0)
-            found.append(Named(item[1], start, item.span(1), kind[1].lower() if kind else None))
-    return found
+def find_anchors(terms: list[Term], text: str) -> list[Anchor]:
+    shape = shape_of(terms)
+    if (own := platform_name(terms)) is not None:
+        shape = f"{shape[: own - 1]}--{shape[own + 1 :]}"
+    found: dict[int, Anchor] = {}
+    _collect(_SURE, shape, terms, text, found)
+    sure = dict(found)
+    _collect(_IN_COMPANY, shape, terms, text, found)
+    for at, term in enumerate(terms):  # "a FastAPI app and a worker"
+        if term.kind and not term.denied and not _is_spoken_for(at, found, shape):
+            found[at] = sure[at] = Anchor(None, at, at, term.kind)
+    distinct = {anchor.name or (anchor.kind, _stack_near(terms, anchor)) for anchor in found.values()}
+    anchors = found if len(distinct) > 1 else sure | {at: anchor for at, anchor in found.items() if anchor.kind}
+    return [anchors[at] for at in sorted(anchors)]
 
 
-def _described(text: str) -> list[Named]:
-    found = []
-    for pattern in _PHRASES:
-        group = 3 - pattern.groupindex["noun"]
-        for match in pattern.finditer(text):
-            renamed = re.match(rf" {_CALLED} ", text[match.end() :], re.IGNORECASE)
-            # A web API is any API.
-            if can_be_name(match[group]) and match[group].lower() != "web" and not renamed:
-                noun = match["noun"].lower()
-                kind = noun if noun in ("worker", "job") else None
-                found.append(Named(match[group], match.start(), match.span(group), kind))
-    return found
+def _collect(patterns: list[str], shape: str, terms: list[Term], text: str, found: dict[int, Anchor]) -> None:
+    for pattern in patterns:
+        for match in re.finditer(pattern, shape):
+            start, end = match.span(1)
+            # In a list, a name follows a separator and is in no aside.
+            flat = re.sub(r"\([^()]*\)", lambda aside: "-" * len(aside[0]), shape[start:end])
+            for item in re.finditer(r"^[nq]{2}$|^.|(?:(?<=[,&.])|(?<=[,&]a))[nqF]", flat):
+                first, last = start + item.start(), start + item.end() - 1
+                is_noun = shape[first] in "SF" and shape[first - 1] != "c"
+                is_renamed = shape[match.end() :].startswith("c")
+                if is_renamed or terms[first].denied or {first, last} & _taken(found):
+                    continue
+                if is_noun and _is_spoken_for(first, found, shape):
+                    continue
+                name = None if is_noun and shape[first] == "S" else text[terms[first].start : terms[last].end]
+                found[first] = Anchor(name, first, last, _kind_near(terms, shape, match.start(), last))
+    for at, anchor in found.items():
+        if anchor.name and not anchor.kind:  # "email-worker"
+            ending = tags_of(re.split("[-_]", anchor.name.lower())[-1])
+            found[at] = replace(anchor, kind=next((k for k in ("worker", "job") if f"nouns_of:{k}" in ending), None))
+
+
+def _taken(found: dict[int, Anchor]) -> set[int]:
+    return {at for anchor in found.values() for at in (anchor.first, anchor.last)}
+
+
+def _is_spoken_for(noun: int, found: dict[int, Anchor], shape: str) -> bool:
+    """Whether a name in the same breath is already about this noun."""
+    return any(not re.search(r"[.,&a]", shape[min(at, noun) : max(at, noun)]) for at in found if abs(at - noun) < 6)
+
+
+def _kind_near(terms: list[Term], shape: str, start: int, last: int) -> str | None:
+    after = re.match(r"[T(:i,a]{0,4}[SP]" if shape[last + 1 : last + 2] in "(:" else r"T*[SP]", shape[last + 1 :])
+    before = re.search(r"[SP][iT~R]*$", shape[: start + 1].removesuffix("c"))
+    at = last if shape[last] == "S" else last + after.end() if after else before.start() if before else None
+    return None if at is None else terms[at].kind
+
+
+def _stack_near(terms: list[Term], anchor: Anchor) -> str | None:
+    near = sorted(
+        range(max(anchor.first - 2, 0), min(anchor.last + 4, len(terms))), key=lambda n: abs(n - anchor.first)
+    )
+    return next((terms[n].phrase for n in near if terms[n].is_stack), None)
+
+
+def _letter(term: Term) -> str:
+    if mark := next((letter for tag, letter in _PUNCTUATION.items() if term.has(tag)), None):
+        return mark
+    if term.technology:
+        return "-" if term.denied else "T" if term.is_stack else "R"
+    if term.has("quoted") and not term.has("filler", "idioms"):
+        return "q"
+    if term.key("nouns_of"):
+        return "S"
+    if letter := next((letter for tag, letter in _LETTERS.items() if term.has(tag)), None):
+        return letter
+    if (term.has("filler", "public", "present") and not term.has("nouns")) or term.key("schedules"):
+        return "~"
+    ending = re.split("[-_]", term.phrase)
+    if (
+        ending[1:] and {"nouns_of:web", "nouns_of:worker", "nouns_of:job", "parts"} & tags_of(ending[-1])
+    ) or "svc" in ending[1:]:
+        return "q"
+    is_free = term.tags <= {"features", "homonyms", "other_subjects", "no_slips"} or term.has("nouns")
+    return "n" if is_free and not _NOT_A_NAME.fullmatch(term.phrase) else "~" if not term.tags else "-"

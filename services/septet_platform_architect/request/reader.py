@@ -1,99 +1,82 @@
 """From a request's words to a spec, with the words that each choice rests on."""
 
-import re
-
 from septet_core.catalog import load_catalog
 from septet_core.names import valid_name
 from septet_core.redaction import mask_odd_words
-from septet_platform_architect.request.reading import SENTENCE_END, Reading
+from septet_platform_architect.request.delivery import read_delivery
+from septet_platform_architect.request.figures import Figures
+from septet_platform_architect.request.names import platform_name
+from septet_platform_architect.request.reading import Reading
 from septet_platform_architect.request.resources import read_resources
 from septet_platform_architect.request.services import read_services
-from septet_platform_architect.request.words import Term, is_mention
+from septet_platform_architect.request.words import Term
 
-_PERCENTAGE = re.compile(r"\b(9[5-9](?:[.,]\d{1,3})?) ?%(?: (?:availability|uptime|disponibilidad))?")
-_AVAILABILITY = re.compile(r"availab|uptime|\bup\b|\bslo|\bsla\b|disponib", re.IGNORECASE)
+# Words with only these tags say something that no rule has used.
+_TELLING = {
+    "homonyms",
+    "ambiguous",
+    "idioms",
+    "numbers",
+    "quoted",
+    "other_subjects",
+    "no_slips",
+    "public",
+    "regulated",
+    "calls",
+}
 
 
 def read_request(text: str) -> Reading:
     reading = Reading(text)
-    if reading.platform:
-        reading.spec["name"] = reading.platform.name
-        reading.decide("name", valid_name(reading.platform.name), reading.platform.name_span)
-    read_services(reading)
-    read_resources(reading)
-    _read_delivery(reading)
-    _read_availability(reading)
+    if (at := platform_name(reading.terms)) is not None:
+        name = text[reading.terms[at].start : reading.terms[at].end]
+        reading.spec["name"] = name
+        reading.decide("name", valid_name(name), reading.terms[at])
+    names = read_services(reading)
+    read_resources(reading, names)
+    read_delivery(reading)
+    Figures(reading, names).read()
     _note_what_cannot_be_done(reading)
     _note_what_was_not_used(reading)
     return reading
 
 
-def _read_delivery(reading: Reading) -> None:
-    if targets := reading.wanted("targets"):
-        reading.spec["targets"] = list(dict.fromkeys(technology.name for _, technology in targets))
-        for term, technology in targets:
-            if technology.supported:
-                reading.decide("targets", [technology.name], term)
-    for term, technology in reading.wanted("ci_systems"):
-        if reading.spec.setdefault("ci", technology.name) == technology.name:
-            reading.decide("ci", technology.name, term)
-        else:
-            reading.cannot(technology.name, f"A platform has one CI system, and {technology.title} came second.")
-
-
-def _read_availability(reading: Reading) -> None:
-    """A figure is for the services named since the last figure in its sentence, or else for all that have none."""
-    since = 0
-    for match in _PERCENTAGE.finditer(reading.text):
-        if not _AVAILABILITY.search(reading.text, max(match.start() - 40, 0), match.end() + 40):
-            continue
-        before, since = SENTENCE_END.split(reading.text[since : match.start()])[-1].lower(), match.end()
-        spoken_of = [name for name in reading.services if re.search(rf"\b{re.escape(name.lower())}\b", before)]
-        figure = float(match[1].replace(",", "."))
-        for name in spoken_of or [name for name, service in reading.services.items() if "slo" not in service]:
-            reading.understood.append(match.span())
-            reading.services[name]["slo"] = {"availability": figure}
-            reading.decide(f"services.{valid_name(name)}.slo.availability", figure, match.span())
-
-
 def _note_what_cannot_be_done(reading: Reading) -> None:
     catalog = load_catalog()
     for _, technology in reading.wanted("tools"):
-        reading.cannot(technology.name, f"Septet does not set up {technology.title}.")
-    for term, technology in reading.wanted("runtimes"):
-        runtime = catalog.runtimes.get(technology.name)
-        if (
-            runtime
-            and (version := reading.version_after(term))
-            and not f"{runtime.version}.".startswith(f"{version[1]}.")
-        ):
-            reading.cannot(f"{technology.name} {version[1]}", f"The services run on {runtime.title} {runtime.version}.")
-    always_there = (catalog.defaults.target, catalog.defaults.ci)
-    for term in reading.terms:
-        if term.denied and ("features" in term.tags or (term.technology and term.technology.name in always_there)):
+        if not set(catalog.known_as(technology).within).intersection(reading.spec.get("targets", [])):
+            reading.cannot(technology.name, f"Septet does not set up {technology.title}.")
+    for term, technology in reading.wanted("runtimes", "frameworks"):
+        runtime, framework = catalog.runtimes.get(technology.name), catalog.frameworks.get(technology.name)
+        if (version := reading.version_after(term)) and (runtime or framework):
+            ours = runtime.version if runtime else next(iter(framework.packages.values()), "") if framework else ""
+            if not f"{ours}.".startswith(f"{version[1]}."):
+                instead = f"{technology.title} {ours}" if runtime else f"the catalog's version of {technology.title}"
+                reading.cannot(f"{technology.name} {version[1]}", f"The starter is for {instead}.")
+    for term in (term for term in reading.terms if term.denied):
+        is_local_stack = term.technology in reading.denied and term.technology.name == catalog.defaults.target
+        if term.has("features") or is_local_stack:
             reading.cannot(f"no {term.phrase}", "Every platform has this; it cannot be left out.")
 
 
 def _note_what_was_not_used(reading: Reading) -> None:
     """So that a misreading shows: what was taken as refused, and the words in which no rule found anything."""
-    refused = [
-        reading.text[term.start : term.end] + (f" for {owner}" if (owner := reading.owner_of(term)) else "")
-        for term in reading.terms
-        if term.denied and is_mention(term)
-    ]
+    refused = []
+    for term in (term for term in reading.terms if term.denied):
+        owner = reading.segments.owner_of(term) if term.technology not in reading.denied else None
+        scope = f" for {owner.name}" if owner and owner.name and len(reading.services) > 1 else ""
+        refused.append(reading.text[term.start : term.end] + scope)
     if refused:
-        reading.decisions.add(
-            "task.not_wanted", list(dict.fromkeys(refused)), "default", "Read as something to leave out."
-        )
+        reason = "Read as something to leave out."
+        reading.decisions.add("task.not_wanted", list(dict.fromkeys(refused)), "default", reason)
 
     stretches: list[list[Term]] = [[]]
-    services = {name.lower() for name in reading.services}
+    services = set(map(valid_name, reading.services))
     for term in reading.terms:
-        if stretches[-1] and stretches[-1][-1].clause != term.clause:
+        is_used = term.is_mention or reading.is_understood(term) or valid_name(term.phrase) in services
+        if is_used or not term.phrase[0].isalnum() or term.has("platform", "strong", "plurals"):
             stretches.append([])
-        if is_mention(term) or reading.is_understood(term) or "platform" in term.tags:
-            stretches.append([])
-        elif term.tags <= {"ambiguous", "idioms", "number"} and term.phrase not in services:
+        elif term.tags <= _TELLING or term.key("schedules"):
             stretches[-1].append(term)
     # They are written to files, and one could be a secret that nothing else gave away.
     words = (mask_odd_words(reading.text[terms[0].start : terms[-1].end]) for terms in stretches if terms)

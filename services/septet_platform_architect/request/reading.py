@@ -5,11 +5,12 @@ from typing import Any
 
 from septet_core.agent import Decisions
 from septet_core.catalog import Group, Technology
-from septet_platform_architect.request.names import Named, platform_name, service_names
+from septet_platform_architect.request.denial import mark_denied
+from septet_platform_architect.request.names import find_anchors
+from septet_platform_architect.request.segments import Segments
 from septet_platform_architect.request.words import Term, read_terms
 from septet_schemas.outputs import Unsupported
 
-SENTENCE_END = re.compile(r"[.;!?]\s|\n")
 Span = tuple[int, int]
 Mention = tuple[Term, Technology]
 
@@ -17,15 +18,12 @@ Mention = tuple[Term, Technology]
 class Reading:
     def __init__(self, text: str) -> None:
         self.text = text
-        terms = read_terms(text)
-        refused = {term.start for term in terms if term.denied}
-        self.named = [named for named in service_names(text) if not (named.kind and named.name_span[0] in refused)]
-        self.platform = platform_name(text)
-        self.understood: list[Span] = [named.name_span for named in filter(None, [*self.named, self.platform])]
-        self.terms = [term for term in terms if not self.is_understood(term)]
-        # The last word on a technology holds, unless it is about one service among several.
-        last = {term.technology: term for term in self.terms if not (term.denied and self.owner_of(term))}
-        self.denied = {technology for technology, term in last.items() if technology and term.denied}
+        self.terms = mark_denied(read_terms(text))
+        self.anchors = find_anchors(self.terms, text)
+        self.segments = Segments(self.terms, self.anchors)
+        self.understood: list[Span] = [(self.terms[a.first].start, self.terms[a.last].end) for a in self.anchors]
+        self._names = {self.terms[anchor.first] for anchor in self.anchors if anchor.name}
+        self.denied = self._denied_throughout()
 
         self.services: dict[str, dict[str, Any]] = {}
         self.resources: dict[str, dict[str, Any]] = {}
@@ -36,38 +34,65 @@ class Reading:
 
     @property
     def is_request(self) -> bool:
-        return any(term.technology or "platform" in term.tags for term in self.terms)
+        def has(*tags: str) -> bool:
+            return any(term.has(*tags) for term in self.terms)
+
+        named = {term.technology for term in self.terms if term.technology}
+        is_described = has("platform") and (has("wishes") or bool(named))
+        if has("strong") or (is_described and len(named) > 1 and has("wishes")):
+            return True
+        if has("other_subjects") and not (is_described and named and has("wishes")):
+            return len(named) > 2
+        is_terse = sum(not term.tags and not term.technology for term in self.terms) < 2
+        is_plain = any(term.is_stack and not term.has("homonyms", "ambiguous") for term in self.terms)
+        has_context = (
+            has("software", "features", "wishes") or is_terse or len(named) > 1 or (is_plain and "?" not in self.text)
+        )
+        return is_described or bool(named and has_context) or (has("platform") and (is_terse or len(self.anchors) > 1))
+
+    def _denied_throughout(self) -> set[Technology]:
+        """A denial holds until the thing is asked for again, unless it is about one service among several."""
+        denied: set[Technology] = set()
+        wanted: dict[Technology, Term] = {}
+        for at, term in enumerate(self.terms):
+            if not (technology := term.technology):
+                continue
+            # "GKE rather than EKS" is Kubernetes either way.
+            twin = wanted.get(technology)
+            is_contrast = twin is not None and twin.sentence == term.sentence and twin.phrase != term.phrase
+            is_local = len(self.segments.services) > 1 and self.segments.owner_of(term) and not term.is_stack
+            if term.denied and not is_contrast and not is_local:
+                denied.add(technology)
+            elif not term.denied:
+                wanted[technology] = term
+                if any(
+                    t.has("wishes", "leads", "towards", "corrects", "affirm") for t in self.terms[max(at - 3, 0) : at]
+                ):
+                    denied.discard(technology)
+        return denied
 
     def wanted(self, *groups: Group) -> list[Mention]:
         return [
             (term, term.technology)
             for term in self.terms
-            if term.technology and term.technology.group in groups
+            if term.technology and term.technology.group in groups and term not in self._names
             if not term.denied and term.technology not in self.denied
         ]
-
-    def owner_of(self, term: Term) -> str | None:
-        """Where several services are named, the one that the term's words describe."""
-        about = self.about(term)
-        return about.name if about and len(self.named) > 1 else None
-
-    def about(self, term: Term) -> Named | None:
-        earlier = [named for named in self.named if named.start <= term.start]
-        return earlier[-1] if earlier and not SENTENCE_END.search(self.text, earlier[-1].start, term.start) else None
 
     def is_understood(self, term: Term) -> bool:
         return any(start <= term.start < end for start, end in self.understood)
 
-    def decide(self, field: str, value: Any, words: Term | Span) -> None:
+    def decide(self, field: str, value: Any, words: Term | Span, aside: str = "") -> None:
         start, end = (words.start, words.end) if isinstance(words, Term) else words
-        self.decisions.add(field, value, "task", f'The request says "{self.text[start:end]}".')
+        self.understood.append((start, end))
+        self.decisions.add(field, value, "task", f'The request says "{" ".join(self.text[start:end].split())}".{aside}')
 
     def cannot(self, name: str, reason: str) -> None:
-        unsupported = Unsupported(name=name, path="task", reason=reason)
-        if unsupported not in self.unsupported:
-            self.unsupported.append(unsupported)
+        if all(item.name != name for item in self.unsupported):
+            self.unsupported.append(Unsupported(name=name, path="task", reason=reason))
 
     def version_after(self, term: Term) -> re.Match[str] | None:
-        if match := re.compile(r" v?(\d+(?:\.\d+)*)\b(?! ?%)").match(self.text, term.end):
+        counted = r" ?%|,\d| (?:instances|replicas|nodes|services|apis|apps|servicios|microservi)"
+        if match := re.compile(rf" ?v?(\d+(?:\.\d+)*)\b(?!{counted})", re.IGNORECASE).match(self.text, term.end):
             self.understood.append(match.span())
         return match

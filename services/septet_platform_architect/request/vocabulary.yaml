@@ -1,65 +1,237 @@
 # The words that the reader knows beside the catalog's names. Accents and apostrophes are left out.
+# Each list is a tag. A word that ends in * stands for any ending.
 
-# Any one of these makes a text a request for a platform.
+# ---- Whether a text asks for a platform
+
+# Any one of these is enough.
+strong:
+  idp, developer platform, internal platform, dev platform, plataforma interna, plataforma de desarrollo, paved road,
+  golden path, golden paths, dev environment, development environment, entorno de desarrollo, entorno local, local stack,
+  microservice*, microservicio*, micro services, dockeri*, containeri*, conteneri*, contenedoriz*, scaffold*, devops,
+  cicd, ci cd, monorepo
+# These need a technology or a wish beside them.
 platform:
-  idp, platform, plataforma, service, services, servicio, servicios, microservice, microservices, microservicio,
-  microservicios, api, apis, backend, backends, app, apps, application, applications, aplicacion, aplicaciones,
-  stack, container, containers, dockerize, dockerise, dockerizar, containerize, paved road, golden path, dev environment
+  platform, plataforma, service, services, servicio, servicios, api, apis, backend, backends, back end, infra,
+  infrastructure, infraestructura, deploy*, despleg*, desplieg*, pipeline, pipelines, ci, cluster, clusters, staging,
+  containers, contenedores
+# These show only that the text is about software.
+software:
+  app, apps, application, applications, aplicacion, aplicaciones, stack, project, projects, proyecto, proyectos, monolith,
+  monolito, code, codebase, codigo, repo, repos, repositorio, repositorios, devs, developers, desarrolladores, framework,
+  frameworks, server, servers, servidor, servidores, binary, binaries, binario, site, website, container, saas, local dev,
+  setup, set up, shop, tooling
+wishes:
+  build, create, make, generate, give, set up, setup, add, adding, need, needs, want, wants, keep, keeping, use, uses, using,
+  run, runs, running, id like, would like, include, put, bring, get, quiero, queremos, querria*, quisiera*, necesit*, nesesit*,
+  crea, crear, creame, construye, construir, genera, generar, monta*, arma, armar, armame, haz, hazme, dame, anade, anadir,
+  agrega*, usa, usan, usamos, usar, usando, pon, ponle, mete, meter, manten*, incluye, prepara*, configura*, gustaria
+# These show that it is about something else, unless a word from `strong` is there too.
+other_subjects:
+  recipe, recipes, receta, recetas, poem, poema, haiku, song, cancion, joke, chiste, essay, ensayo, story about, cuento sobre,
+  translate, traduce, traducir, cover letter, resume, curriculum, cv, weather, cocktail, coctel, tonic, coffee, cafe, island,
+  isla, snake, serpiente, pet, mascota, vacation, holiday, vacaciones, train, tren, homework, interview, entrevista, salary,
+  salario, sueldo, tutorial, course, curso, learn, aprender, explain, explica*, summarize, summarise, resumen, history of,
+  historia de, difference between, diferencia entre, diferencia hay, what is, whats the, what are, what does, que es, que son,
+  que significa, which is, cual es, who, quien, when was, why does, why is, por que, compare, compara, vs, versus, pros and cons,
+  write a function, write a script, escribe una funcion, function that, funcion que, regex, sort a, reverse a, traceback,
+  exception, fix this, book, libro, movie, pelicula, birthday, cumpleanos, recommend a, recomienda*, how much, cuanto
 
+# ---- Technologies
+
+# More spellings, which a spec does not take.
+spellings:
+  kubernetes: kube, kubectl, kustomize, minikube, k3d, microk8s, k8, rancher, autopilot, kubernetes engine, kuber
+  cloud-run: google cloud run, cloud runs, gcp run
+  compose: compose file, dockercompose
+  github-actions: github action, gh action, github workflows, github ci, actions, acciones de github, githubactions
+  gitlab-ci: gitlab ci cd, gitlab pipelines, gitlabci, gitlab runners, gitlab ci.yml
+  jenkins: jenkinsfile, jenkinsfiles
+  python: phyton, piton, pyton, pyhon
+  django: jango, django rest, wagtail
+  flask: flsk, falsk, flaks
+  node: ts, js, node js
+  nestjs: nest, nest js
+  nextjs: next, next js
+  express: express js, expres
+  go: go lang
+  net-http: stdlib, standard library, std lib, libreria estandar, biblioteca estandar
+  spring-boot: sprint boot, spring mvc, spring webflux
+  postgres: posgres, postgress, posgre, postgis, timescaledb, pgvector, alloydb, postgre sql
+  mysql: my sql, mysq, myslq, msql, mysl
+  mongodb: mongo db, mongoose, atlas
+  redis: memorystore, reddis, rediss, redsi, reids
+  rabbitmq: rabbit mq, amqp, rmq
+  kafka: kafak, kakfa, kafca, kaffka, kafa, confluent, msk
+# One word for several.
+bundles:
+  mern: [express, mongodb]
+  mevn: [express, mongodb]
+  mean stack: [express, mongodb]
+  stack mean: [express, mongodb]
+  pern: [express, postgres]
+# A slip away from a technology, and not one.
+no_slips: string, spring, sprint, expreso, expresa, expresar, impress, progress, redes, rabbi, angular, mongol, composer, compost
+# Alone, these do not show that a text is about software.
+homonyms: python, piton, java, flask, gin, ruby, rust, kafka, jenkins, oracle, cassandra, django, scala, elixir, mongo, docker, bun
+# These name a technology only with a sign of it close by.
+ambiguous:
+  go, express, spring, react, node, next, nest, echo, chi, swift, compose, actions, atlas, rabbit, vault, helm, swarm, lambda,
+  sentry, nomad, argo, travis, tornado, angular, rails, phoenix, fiber, ts, js, autopilot, rancher, confluent, ember, sinatra,
+  stdlib, standard library, std lib, libreria estandar, biblioteca estandar, kube
+leads: in, with, using, use, uses, on, en, con, usando, usa, usan, usamos, sobre, write, is, are, es, son, all, todo, mostly, only
+# Everyday phrases, in which no word is what it seems.
+idioms:
+  go live, go with, go ahead, go down, go up, go for, go through, go into, go to, go out, go back, go over, go off, go wrong,
+  go on, go away, go from, go via, go straight, go fast, go faster, go all, go public, go home, go easy, go beyond, ready to go,
+  good to go, way to go, on the go, one go, lets go, no go, let go, have a go, react quickly, react fast, react faster, react to,
+  react when, can react, spring rolls, next spring, this spring, last spring, in the spring, by spring, until spring,
+  before spring, spring sale, spring launch, spring release, spring cleaning, spring season, spring campaign, spring break,
+  next week, next month, next quarter, next sprint, next step, next steps, next time, next release, next project, the next,
+  our next, next to, express delivery, express deliveries, express shipping, express checkout, express courier, express lane,
+  express parcel, envios express, envio express, entrega express, entregas express, mensajeria express, reparto express,
+  american express, to express, single node, one node, per node, each node, every node, worker node, multi node, node pool,
+  node pools, node cluster, un nodo, gin and tonic, gin tonic, gin distillery, gin brand, gin bar, craft gin, hip flask,
+  rust belt, java coffee, monty python, rabbit hole, at the helm, guard rails, off the rails, nest egg, customer service,
+  self service, room service, servicio al cliente, servicio de atencion, as a service, service level, service mesh,
+  day job, good job, my job, the job, ci job, ci jobs, worker nodes, no idea, ni idea, no clue, dont know, do not know,
+  not sure, no se como, no se si, no sabemos, no problem, no hay problema, no matter, not only, not just, no solo, why not,
+  no rush, no more than, not optional, isnt optional, not negotiable, non negotiable, no es opcional, no es negociable,
+  dont forget, do not forget, no olvides, no te olvides, no olvidar, no puede faltar, no pueden faltar, que no falte,
+  sin falta, dont mind, no nos importa, sin duda, sin embargo, if not, whether or not, al menos, por lo menos, mas o menos,
+  antes de, drop in, cant wait, no longer than, no one, used by, used for, used as
+# As a name for the CI system these give way to any other, since they are also where code is kept.
+hosts: github, gitlab, bitbucket
 # Every platform has these. Asking to go without one gets a warning.
 features:
-  monitoring, observability, metrics, dashboard, dashboards, alerts, alerting, slo, slos, prometheus, grafana,
-  ci, cd, cicd, pipeline, pipelines, portal, cli, security, scanning, trivy, backstage, health checks, readme,
-  monitorizacion, monitoreo, metricas, alertas, seguridad
-
-# These stand for the catalog's resource of that role.
+  monitoring, observability, metrics, dashboard, dashboards, alerts, alerting, slo, slos, prometheus, grafana, alertmanager,
+  ci, cd, cicd, ci cd, pipeline, pipelines, portal, cli, security, scanning, scans, trivy, backstage, health checks, readme,
+  sbom, runbooks, logging, logs, monitorizacion, monitoreo, observabilidad, metricas, alertas, seguridad
+# These stand for the catalog's usual resource of that role.
 roles:
-  database: database, databases, db, base de datos, bbdd
+  database: database, databases, db, dbs, base de datos, bases de datos, bbdd, bd, relational database, sql database
   cache: cache, caching
-
+  broker: message broker, message queue, broker, queue, queues, cola, colas, cola de mensajes
 stateless: stateless, sin estado
+own: its own, their own, su propia, su propio, sus propias, per service, por servicio
 
-# These name a technology only beside a word from `platform` or `leads`, another technology, or capitalised.
-ambiguous:
-  go, express, spring, gin, react, node, rust, ruby, java, flask, rails, angular, tornado, swarm, vault, helm,
-  oracle, rabbit, lambda, celery, sentry, nomad, elixir, compose, argo, travis, cassandra, loki
-leads: in, with, using, use, en, con, usando
-idioms: go live, go with, to go, react quickly, react to, spring rolls, next spring
+# ---- What is not wanted
 
-# A mention after one of these is denied, until its clause ends or a word from `affirm` comes.
+# These deny the mentions after them or, with none there, the one before. Two in a row cancel out.
 deny:
-  no, not, dont, doesnt, wont, never, without, neither, nor, except, instead of, rather than, anything but,
-  used to, moving from, migrating from, switching from, moved from, migrated from, away from, moving off, leaving,
-  dropped, dropping, drop, skip, avoid, sin, ni, nada de, menos, en vez de, en lugar de, antes, pasando de,
-  migramos de, dejamos
-affirm:
-  just, only, but, now, with, so, prefer, we use, we need, we want, and use, cant live without, cannot live without,
-  cant do without, dont forget, not without, not only, solo, pero, ahora, con, no puede faltar, no olvides
-# A denial goes on past these and past commas only as a list: "without A, B or C".
-joins: and, y
-alternatives: or, nor, o, ni
-# After `moving from` and the like, these start what is wanted.
-towards: to, a
-moves: moving from, migrating from, switching from, moved from, migrated from, moving off, pasando de, migramos de
-# These deny the mention before them in the sentence.
+  no, not, dont, doesnt, didnt, wont, cant, cannot, isnt, arent, shouldnt, mustnt, never, without, w o, neither, nor, except,
+  excluding, exclude, instead of, rather than, as opposed to, anything but, everything but, other than, nobody, none, zero, non,
+  drop, dropped, dropping, skip, skipping, avoid, avoiding, remove, removing, removed, ditch*, forget, forget about, lose, kill*,
+  get rid of, getting rid of, got rid of, leave out, hate, hates, sick of, tired of, fed up with, done with, stop using,
+  stopped using, retir*, decommission*, sunset*, phasing out, abandon*, leaving, away from, off of, moving off, moved off, move off,
+  migrating off, migrated off, get off, getting off, decided against, ruled out, rule out, rejected, scrap, scrapped, scratch, ban,
+  banned, gave up on, no longer, no more, used to, previously, formerly, originally, we were on, we were using, we had,
+  sin, ni, nada de, nunca, jamas, tampoco, menos, excepto, salvo, en vez de, en lugar de, ya no, nadie, ningun, ninguna, cero,
+  quita*, elimin*, evit*, olvida*, descart*, odiamos, odio, hartos de, harto de, cansados de, dejamos, dejando, dejar, dejado,
+  salir de, saliendo de, fuera, antes, usabamos, teniamos, estabamos en, adios
+# After these, a feature is something that they miss.
+lacks: have no, has no, dont have, do not have, there is no, theres no, no tenemos, no tengo, no hay, no tiene
+# These deny the mention before them.
 deny_after:
-  not needed, not required, isnt needed, is not an option, decided against, ruled out, is out, is gone, lo descartamos,
-  no hace falta
+  is out, are out, is gone, are gone, is history, is dead, overkill, too heavy, too complex, too complicated, too much,
+  too expensive, unnecessary, off the table, out of scope, out of the question, off limits, forbidden, deprecated, obsolete,
+  is going away, going away, on its way out, on the way out, being replaced, been replaced,
+  was replaced, not an option, no thanks, nope, nah, no way, hard pass, didnt work, did not work, a mistake, never again,
+  sobra, sobran, demasiado, innecesario, prohibido, excesivo, ni hablar, ni de broma, ni loco, ni en pintura, no gracias,
+  no es opcion, no es una opcion, es historia, se va
+# The same, at the end of a clause: not in "it has to go live".
+deny_last: has to go, must go, can go, needs to go, should go
+# These deny the mentions of their clause.
+later:
+  later, later on, someday, some day, eventually, in the future, next year, down the road, down the line, phase two, phase 2,
+  mas adelante, en el futuro, algun dia, el ano que viene, mas tarde, para despues
+# These end a denial.
+affirm: just, only, but, now, so, prefer, because, since, still, solo, solamente, pero, sino, ahora, porque, asi que, preferimos, si
+# A denial passes these on its way to a mention.
+passes:
+  need*, want*, requir*, use, used, uses, using, run, running, deploy*, going, planning, plan, touch*, manag*, maintain*, add,
+  adding, include, includ*, put, bother*, deal*, interested, allowed, necessary, welcome, needed, really, even, ever, anymore,
+  any more, longer, again, yet, at all, for now, this time, here, thanks, anything, kind of, more, please, be, being, have,
+  having, live, do, work, go, like, give, set up, think, consider, necesit*, quer*, quier*, usa*, uso, utiliz*, hace falta,
+  hacen falta, falta, vamos, va, van, meter, metas, pongas, poner, desplegar, nos, interesa, gusta, sirve, necesario, necesaria,
+  nada, saber, por ahora, de momento, todavia, aun, mas, podemos, puedo, vivir, prescindir, hay
+prepositions: on, in, with, for, to, at, from, under, across, en, con, para, sobre, de, a, al, por
+pronouns: it, that, them, those, lo, la, los, las, eso, esa, ese
+joins: and, y, e, plus
+alternatives: or, nor, o, ni, u
+# A change from the mentions before a word of `towards` to one of the same sort after it.
+moves:
+  migr*, move, moves, moved, moving, switch*, rewrit*, rewrote, port, ported, porting, convert*, transition*, chang*, went, going,
+  from, pasa*, paso, cambi*, reescri*, movi*, mover*, muda*, desde
+# With no word of `towards`, these deny what follows them.
+replaces: replac*, swap*, supersed*, sustitu*, reemplaz*, remplaz*
+towards: to, with, for, in, into, onto, by, as, a, al, en, por, con, hacia
+origins: from, off, de, del, desde
+favours: over, antes que, mejor que, frente a
+# These give way to a later mention in the same place: a database to a database, a CI system to a CI system.
+tentative:
+  considered, considering, evaluated, looked at, thought about, was thinking, were thinking, suggested, proposed, tried,
+  debated, at first, initially, started with, started on, started out, was, were, planteamos, pensamos en, pensabamos, valoramos,
+  evaluamos, probamos, empezamos con, al principio, era, eran, estaba
+# The same, where a word of `intends` comes between.
+present: currently, today, right now, at the moment, actualmente, hoy, ahora mismo, old, legacy, antiguo, antigua, viejo, vieja
+intends: but, want, wed like, would like, id like, new, target, pero, queremos, quiero, nuevo, nueva, moving, switching
+# A second thought: the mention beside one of these takes the place of the last of its sort.
+corrects:
+  actually, wait, scratch that, strike that, make that, make it, on second thought, on second thoughts, i mean, i meant, sorry,
+  correction, oops, instead, changed my mind, never mind, nevermind, or rather, mejor, mejor dicho, perdon, digo, espera,
+  quise decir, pensandolo bien, pensandolo mejor, corrijo, en realidad, en su lugar, al final
+also: also, too, as well, add, both, another, tambien, ademas, anade, agrega, otro, otra
+
+# ---- Services
+
+nouns_of:
+  web: api, service, microservice, micro service, app, application, server, servicio, microservicio, aplicacion, micro
+  worker: worker, consumer, consumidor, background worker, queue worker, daemon
+  job: job, cron, cronjob, cron job, batch job, scheduled job, scheduled task, tarea programada, trabajo programado, proceso batch
+# These are a service's name as well.
+parts: frontend, front end, front, backend, back end, back, gateway, api gateway, bff, ui, storefront, admin
+plurals:
+  apis, services, microservices, micro services, apps, applications, backends, workers, consumers, jobs, cron jobs, cronjobs,
+  servicios, microservicios, aplicaciones, micros
+called: called, named, call it, name it, llamado, llamada, llamados, llamadas, se llama, se llaman, de nombre
+articles: a, an, the, our, my, one, another, un, una, uno, el, la, los, las, nuestro, nuestra, mi, otro, otra
+links: in, is, are, uses, using, runs on, running, written in, built with, built on, built in, on, with, en, con, es, usa, va en,
+  esta en, hecho en, hecha en, escrito en, escrita en, corre en
+of: de, del
+for: for, para
+calls: calls, calling, talks to, depends on, llama a, llama al, habla con, depende de
+numbers: {two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, dos: 2, tres: 3, cuatro: 4, cinco: 5, seis: 6}
+schedules:
+  "0 * * * *": hourly, every hour, each hour, cada hora
+  "0 3 * * *": nightly, daily, every night, each night, every day, each day, once a day, cada noche, cada dia, nocturno, nocturna, diario, diaria
+  "0 3 * * 0": weekly, every week, once a week, cada semana, semanal
+  "0 3 1 * *": monthly, every month, once a month, cada mes, mensual
+
+# ---- Where it is deployed, and how carefully
+
+environments:
+  dev: dev, development, desarrollo
+  qa: qa, uat
+  staging: staging, stage, preprod, preproduccion, pre production
+  production: production, prod, produccion
+approval: approval, approvals, approve, approved, sign off, signoff, manual gate, aprobacion, aprobar, visto bueno
+regulated: pci, pci dss, hipaa, soc 2, soc2, iso 27001, fedramp, strict security, seguridad estricta
+public: public, publicly, internet facing, public facing, customer facing, publico, publica
+
+# ---- The rest
 
 # These never name a service, and are not reported as unread.
 filler:
-  a, an, the, and, or, of, for, on, at, by, as, from, it, its, is, are, be, am, was, were, has, have, do, does, can,
-  could, would, should, will, i, id, im, me, my, we, our, us, you, your, they, their, them, that, this, these, those,
-  there, theres, what, which, how, all, some, any, each, every, both, also, plus, too, please, pls, ok, hi, thanks,
-  build, built, create, make, generate, give, set, setup, up, get, add, need, needs, want, wants, like, love, run,
-  runs, running, uses, write, written, based, backed, keeps, stores, store, storage, data, deploy, deployed,
-  deployment, internal, developer, developers, dev, development, local, locally, team, teams, new, simple, basic,
-  complete, full, web, rest, http, json, called, named, one, single, other, another, same, share, shared, mostly,
-  whole, main, existing, small, y, e, o, el, la, los, las, un, una, unos, de, del, al,
-  para, por, que, se, su, sus, es, son, esta, nuestro, nuestra, nuestros, nuestras, quiero, queremos, necesito,
-  necesitamos, tenemos, crea, crear, construye, interna, desarrollo, equipo, usa, usamos, llamado, llamada, llamados,
-  datos, hola
+  of, at, as, its, am, has, does, can, could, would, should, must, will, i, id, im, ive, me, we, weve, were, well, us, you, your,
+  they, their, this, these, there, theres, what, which, how, when, where, then, than, if, some, any, each, every, everything,
+  rest, pls, ok, okay, hi, hello, hey, yes, built, set, up, love, written, based, backed, keeps, stores, store, storage, data,
+  internal, developer, local, locally, team, teams, company, new, simple, basic, complete, full, web, http, json, single,
+  other, others, same, share, shared, whole, main, existing, small, tiny, little, big, large, plain, pure, modern, standard,
+  typical, classic, proper, first, second, third, few, several, many, most, couple, bunch, handful, separate, private, core,
+  restful, async, background, scheduled, minimal, lightweight, language, languages, runtime, runtimes, lang, tech, hosting, host,
+  hosted, target, cloud, laptop, laptops, behind, via, through, about, out, lives, live, latest, mainly, version, production ready,
+  que, se, su, sus, esta, estan, nuestros, nuestras, mis, tenemos, tengo, somos, interna, interno, equipo, equipos, datos,
+  hola, gracias, favor, porfa, unos, unas, resto, todos, todas, cada, como, lenguaje, pequeno, pequena, sencillo, sencilla,
+  hecho, hecha, escrito, escrita, varios, varias, principal, empresa, nube
 # Of those, these can name one: "a data API".
-nouns: data, store, storage, teams, developer, deployment, build, web, main, datos
-
-numbers: {two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, dos: 2, tres: 3, cuatro: 4, cinco: 5}
+nouns: data, store, storage, teams, developer, datos, core, web, shop

@@ -1,23 +1,35 @@
-"""A request as a row of terms: technologies, cues and the words in between."""
+"""A request as a row of terms: technologies, cues, punctuation and the words in between."""
 
 import re
-import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import takewhile
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import yaml
+from septet_core.catalog import Technology
+from septet_platform_architect.request.lexicon import WORD, fold, is_known, respell, tags_of, technologies_of
 
-from septet_core.catalog import Technology, load_catalog
-from septet_core.yaml_text import FastLoader
-
-_TOKEN = re.compile(r"(?<!\w)\.net\b|\w+(?:['\u2019.]\w+)*[#+]{0,2}(?!\w)|\w+|[,;:!?.\n()]", re.IGNORECASE)
-_SENTENCE_ENDS = frozenset(".;!?\n")
-_CLAUSE_ENDS = _SENTENCE_ENDS | frozenset(",:()")
-_SHORTEST_TYPO = 6
+_MARKS = {
+    **dict.fromkeys(".;!?\n\u2026", "stop"),
+    **dict.fromkeys([",", "|", " - ", "\u2013", "\u2014"], "comma"),
+    **dict.fromkeys(["->", "=>", "\u2192"], "arrow"),
+    **dict.fromkeys(":=", "colon"),
+    **dict.fromkeys("([", "open"),
+    **dict.fromkeys(")]", "close"),
+    "&": "joins",
+}
+_TOKEN = re.compile(
+    rf"(?:{WORD})(?:-\w+)*|->|=>|(?<=\w) - |[{re.escape(''.join(m for m in _MARKS if len(m) == 1))}]", re.I
+)
+_QUOTES = "\"'`\u201c\u201d\u2018\u2019\u00ab\u00bb"
 _LONGEST_PHRASE = 5
+CLAUSE_ENDS = frozenset({"stop", "comma", "colon", "open", "close"})
+
+
+class _Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+    is_quoted: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,137 +37,125 @@ class Term:
     start: int
     end: int
     sentence: int
-    clause: int
     phrase: str
     tags: frozenset[str]
     technology: Technology | None = None
     denied: bool = False
 
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
 
-@cache
-def vocabulary() -> dict[str, Any]:
-    return dict(yaml.load(Path(__file__).with_name("vocabulary.yaml").read_text(encoding="utf-8"), FastLoader))
+    def key(self, group: str) -> str | None:
+        """`cache` for the group `roles`, if it has the tag `roles:cache`."""
+        return next((tag.removeprefix(f"{group}:") for tag in self.tags if tag.startswith(f"{group}:")), None)
 
+    @property
+    def is_mention(self) -> bool:
+        return bool(self.technology or self.key("roles") or self.has("features", "approval") or self.kind)
 
-def _fold(word: str) -> str:
-    return "".join(
-        c for c in unicodedata.normalize("NFD", word.lower()) if c not in "'\u2019" and not unicodedata.combining(c)
-    )
+    @property
+    def is_stack(self) -> bool:
+        return self.technology is not None and self.technology.group in ("runtimes", "frameworks")
 
-
-@cache
-def _tags() -> dict[str, frozenset[str]]:
-    lists = {tag: words for tag, words in vocabulary().items() if isinstance(words, str)}
-    lists |= {f"role:{role}": words for role, words in vocabulary()["roles"].items()}
-    lists["number"] = ", ".join(vocabulary()["numbers"])
-    tags: dict[str, frozenset[str]] = {}
-    for tag, words in lists.items():
-        for phrase in words.split(", "):
-            tags[phrase] = tags.get(phrase, frozenset()) | {tag}
-    return tags
-
-
-@cache
-def _technologies() -> dict[str, Technology]:
-    return {
-        " ".join(_TOKEN.findall(spelling)): technology
-        for group, spellings in load_catalog().spellings.items()
-        if group not in ("kinds", "sizes")
-        for spelling, technology in spellings.items()
-        if spelling != "container"  # A runtime in a spec; in a sentence, what everything runs in.
-    }
-
-
-def _respell(word: str) -> str:
-    """The known word that this one is a single slip away from, or the word itself."""
-    if len(word) < _SHORTEST_TYPO or word in _tags() or word in _technologies():
-        return word
-    from rapidfuzz.distance import DamerauLevenshtein
-
-    # Only distinctive names: `locker` is not a slip for `docker`, nor `string` for `spring`.
-    for known in [*_technologies(), "platform"]:
-        similar = len(known) >= _SHORTEST_TYPO and known[0] == word[0]
-        if similar and "ambiguous" not in _tags().get(known, ()) and DamerauLevenshtein.distance(word, known) == 1:
-            return known
-    return word
+    @property
+    def kind(self) -> str | None:
+        """Of a word like `worker` or `jobs`."""
+        singular = tags_of(self.phrase.removesuffix("s")) if self.has("plurals") else self.tags
+        return next((kind for kind in ("worker", "job") if f"nouns_of:{kind}" in singular), None)
 
 
 def read_terms(text: str) -> list[Term]:
-    tokens = list(_TOKEN.finditer(text))
-    words = [_respell(_fold(token[0])) for token in tokens]
+    tokens = list(_tokens(text))
     terms: list[Term] = []
-    index = sentence = clause = 0
-    while index < len(words):
-        if words[index] in _CLAUSE_ENDS:
-            sentence += words[index] in _SENTENCE_ENDS
-            clause += 1
+    index = sentence = 0
+    while index < len(tokens):
+        first = tokens[index]
+        if mark := _MARKS.get(first.word):
+            terms.append(Term(first.start, first.end, sentence, first.word, frozenset({mark})))
+            sentence += mark == "stop"
             index += 1
             continue
-        phrases = [" ".join(words[index : index + n]) for n in range(_LONGEST_PHRASE, 0, -1)]
-        phrase = next((p for p in phrases if p in _tags() or p in _technologies()), words[index])
-        last = index + phrase.count(" ")
-        span = (tokens[index].start(), tokens[last].end())
-        tags = _tags().get(phrase, frozenset())
-        terms.append(Term(*span, sentence, clause, phrase, tags, _technologies().get(phrase)))
-        index = last + 1
-    return _mark_denied([_disambiguate(terms, position, text) for position in range(len(terms))])
+        phrases = (" ".join(token.word for token in tokens[index : index + n]) for n in range(_LONGEST_PHRASE, 1, -1))
+        phrase = next((found for found in phrases if _holds(found, tokens, index, text)), first.word)
+        index += phrase.count(" ") + 1
+        tags = tags_of(phrase) | ({"quoted"} if first.is_quoted else set())
+        for technology in technologies_of(phrase) or [None]:
+            terms.append(Term(first.start, tokens[index - 1].end, sentence, phrase, tags, technology))
+    return [
+        term if _is_technology(terms, at, text) else replace(term, technology=None) for at, term in enumerate(terms)
+    ]
 
 
-def _disambiguate(terms: list[Term], position: int, text: str) -> Term:
-    term = terms[position]
-    if "ambiguous" not in term.tags:
-        return term
-    before = [t for t in terms[max(position - 1, 0) : position] if t.sentence == term.sentence]
-    after = [t for t in terms[position + 1 : position + 2] if t.sentence == term.sentence]
-    counts_machines = term.phrase == "node" and any(t.phrase.isdigit() for t in before)  # "a 3 node cluster"
-    is_technology = any("platform" in t.tags for t in before + after) or (
-        not counts_machines
-        and (
-            (before and text[term.start].isupper())
-            or any(t.tags & {"leads", "affirm"} for t in before)
-            or any(t.technology for t in before + after)
-        )
-    )
-    return term if is_technology else replace(term, technology=None)
+def _holds(phrase: str, tokens: list[_Token], index: int, text: str) -> bool:
+    """An idiom gives way to a name: "written in Go with Gin" has no "go with"."""
+    if "idioms" not in tags_of(phrase):
+        return is_known(phrase)
+    words = tokens[index : index + phrase.count(" ") + 1]
+    before = tokens[index - 1].word if index else "."
+    if words[0].word == "go":
+        is_capital = text[words[0].start : words[0].end] == "Go" and _MARKS.get(before) != "stop"
+        after = [found for token in tokens[index + 2 : index + 3] for found in technologies_of(token.word)]
+        is_led = before in ("in", "en", "use", "using", "is", "es") or any(found.runtime == "go" for found in after)
+        return not (is_capital or is_led)
+    longer = tokens[index + len(words) - 1 : index + len(words) + 1]  # "by Spring Boot", "the Next JS app"
+    return not (len(longer) == 2 and technologies_of(" ".join(token.word for token in longer)))
 
 
-def _mark_denied(terms: list[Term]) -> list[Term]:
-    marked: list[Term] = []
-    cue: Term | None = None
-    for position, term in enumerate(terms):
-        if cue and _ends_denial(cue, terms[position - 1], terms[position:]):
-            cue = None
-        if "deny" in term.tags:
-            cue = term
-        if "deny_after" in term.tags:
-            earlier = [i for i, t in enumerate(marked) if t.sentence == term.sentence and is_mention(t)]
-            for index in earlier[-1:]:
-                marked[index] = replace(marked[index], denied=True)
-        marked.append(replace(term, denied=cue is not None))
-    return marked
+def _tokens(text: str) -> Iterator[_Token]:
+    for match in _TOKEN.finditer(text):
+        word, (start, end) = fold(match[0]), match.span()
+        is_quoted = start > 0 and text[start - 1] in _QUOTES and text[end : end + 1] in tuple(_QUOTES)
+        if word in _MARKS or is_known(word):
+            yield _Token(word, start, end, is_quoted)
+        elif versioned := re.fullmatch(r"(\D{2,}?)v?\d[\d.]*", word) if "-" not in word else None:
+            name = respell(versioned[1])  # postgres16
+            yield _Token(name, start, start + len(versioned[1])) if technologies_of(name) else _Token(word, start, end)
+        else:
+            parts = [
+                _Token(respell(fold(part[0])), start + part.start(), start + part.end())
+                for part in re.finditer(r"[^-]+", match[0])
+            ]
+            joined = " ".join(part.word for part in parts)
+            is_name = is_quoted or not (is_known(joined) or any(technologies_of(part.word) for part in parts))
+            yield from [_Token(word, start, end, is_quoted)] if is_name and (is_quoted or parts[1:]) else parts
 
 
-def _ends_denial(cue: Term, previous: Term, rest: list[Term]) -> bool:
-    term = rest[0]
-    if term.sentence != cue.sentence or "affirm" in term.tags or ("moves" in cue.tags and "towards" in term.tags):
+def _is_technology(terms: list[Term], at: int, text: str) -> bool:
+    term = terms[at]
+    if not term.technology or not term.has("ambiguous"):
         return True
-    if term.clause != previous.clause:
-        listed = takewhile(lambda t: t.sentence == cue.sentence and (is_mention(t) or "alternatives" in t.tags), rest)
-        return not (is_mention(previous) and any("alternatives" in t.tags for t in listed))
-    # "No Redis and Kafka" denies both. "No platform and we want Kafka" denies neither.
-    return ("joins" in previous.tags and not is_mention(term)) or ("joins" in term.tags and not is_mention(previous))
+    before = next((t for t in reversed(terms[max(at - 1, 0) : at]) if not t.has("stop")), None)
+    after = next((t for t in terms[at + 1 : at + 2] if not t.has("stop")), None)
+    if (term.technology.runtime and " " in term.phrase) or term.phrase == "stdlib":  # Every language has its library.
+        return any(t.technology and t.technology.name == term.technology.runtime for t in terms)
+    if term.phrase == "node" and before and (before.phrase.isdigit() or before.has("numbers")):  # "a 3 node cluster"
+        return bool(after and after.has("plurals"))
+    is_capital = text[term.start].isupper() and not text.isupper()
+    if (before and is_capital) or (after and _is_software(after)) or re.match(r" ?v?\d+\b(?! ?%)", text[term.end :]):
+        return True
+    if term.phrase in ("next", "actions", "echo", "swift", "atlas") and not (
+        before and before.has("leads", "colon", "open")
+    ):
+        return (
+            _is_listed(terms, at, -1) and _is_listed(terms, at, 1) and any(t.technology for t in terms if t is not term)
+        )
+    is_led = before is not None and (
+        before.has("leads", "deny", "colon", "open", "arrow") or before.technology is not None
+    )
+    is_moved_to = before is not None and before.has("towards", "origins") and any(t.has("moves") for t in terms[:at])
+    is_alone = (
+        after is None or after.has(*CLAUSE_ENDS, "joins", "alternatives", "leads", "for") or bool(after.technology)
+    )
+    starts_a_list = before is None or before.has("comma", "joins", "alternatives", "affirm", "wishes")
+    return is_led or ((starts_a_list or is_moved_to) and is_alone and any(t.technology for t in terms if t is not term))
 
 
-def role_of(term: Term) -> str | None:
-    return next((tag.removeprefix("role:") for tag in term.tags if tag.startswith("role:")), None)
+def _is_software(term: Term) -> bool:
+    return term.has("plurals", "parts", "software", "strong", "nouns_of:web") or bool(term.kind or term.technology)
 
 
-def is_mention(term: Term) -> bool:
-    return bool(term.technology or role_of(term) or "features" in term.tags)
-
-
-def can_be_name(word: str) -> bool:
-    folded = _respell(_fold(word))
-    tags = _tags().get(folded, frozenset())
-    is_other_word = folded.replace("-", " ") in _technologies() or folded[0].isdigit()
-    return not is_other_word and ("nouns" in tags or tags <= {"features"})
+def _is_listed(terms: list[Term], at: int, step: int) -> bool:
+    """Whether that side of it is the text's end, or a technology with only punctuation between."""
+    beside = terms[at + 1 :] if step > 0 else terms[:at][::-1]
+    nearest = next((term for term in beside if not term.has(*CLAUSE_ENDS, "joins")), None)
+    return nearest is None or nearest.technology is not None

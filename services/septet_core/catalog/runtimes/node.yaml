@@ -83,6 +83,7 @@ frameworks:
   nextjs:
     title: Next.js
     aliases: [next.js]
+    role: frontend
     runtime: node
     port: 3000
     command: [node, dist/main.js]

@@ -1,0 +1,96 @@
+"""The plain figures and wishes of a request: objectives, load, schedules, what is public, and who calls whom."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from septet_core.names import valid_name
+from septet_platform_architect.request.names import Anchor
+from septet_platform_architect.request.reading import Reading, Span
+from septet_schemas.conventions import LATENCY_BUCKETS_MS
+
+_PERCENTAGE = re.compile(r"\b(9[5-9](?:[.,]\d{1,3})?) ?%(?: (?:availability|uptime|(?:de )?disponibilidad))?", re.I)
+_AVAILABILITY = re.compile(r"availab|uptime|\bup\b|\bslo|\bsla\b|disponib", re.I)
+_NINES = re.compile(r"\b(three|four|five|tres|cuatro|cinco) (?:nines|nueves)\b", re.I)
+_NINES_AS_PERCENT = {"three": 99.9, "tres": 99.9, "four": 99.99, "cuatro": 99.99, "five": 99.999, "cinco": 99.999}
+_LATENCY = re.compile(r"(?:\bp9\d\b|\blatenc\w+|\brespon\w+)[^.;\d]{0,30}(\d{1,5}) ?(?:ms|milli?se\w+)\b", re.I)
+_LOAD = re.compile(
+    r"\b(\d{1,3}(?:[,. ]\d{3})+|\d{1,7}(?:\.\d)?) ?(k|mil)? ?"
+    r"(?:rps|qps|req/s|(?:requests?|reqs?|peticiones|solicitudes) ?(?:/|a|per|por|al) ?(?:s|sec|second|segundo))\b",
+    re.I,
+)
+_EVERY = re.compile(r"\b(?:every|cada) ([1-9]\d?) (?:(min\w*)|hours|horas)\b", re.I)
+_AT_HOUR = re.compile(r"\b(?:at|a las?) (\d{1,2})(?::([0-5]\d))? ?(am|pm)?\b", re.I)
+
+
+class Figures:
+    def __init__(self, reading: Reading, names: Mapping[Anchor, str]) -> None:
+        self.reading, self.names, self.text = reading, names, reading.text
+
+    def read(self) -> None:
+        for match in _PERCENTAGE.finditer(self.text):
+            if _AVAILABILITY.search(self.text, max(match.start() - 40, 0), match.end() + 40):
+                self._set("slo.availability", float(match[1].replace(",", ".")), match.span())
+        for match in _NINES.finditer(self.text):
+            self._set("slo.availability", _NINES_AS_PERCENT[match[1].lower()], match.span())
+        for match in _LATENCY.finditer(self.text):
+            bound = max((b for b in LATENCY_BUCKETS_MS if b <= int(match[1])), default=LATENCY_BUCKETS_MS[0])
+            aside = "" if bound == int(match[1]) else " This is the histogram's nearest bound."
+            self._set("slo.latency_ms", bound, match.span(), aside=aside)
+        for match in _LOAD.finditer(self.text):
+            number = float(re.sub(r"[,. ](?=\d{3})", "", match[1])) * (1000 if match[2] else 1)
+            if 1 <= number <= 10_000_000:
+                self._set("peak_rps", round(number), match.span())
+        for schedule, span in self._schedules():
+            self._set("schedule", schedule, span, kind="job")
+        self._read_wishes()
+
+    def _read_wishes(self) -> None:
+        reading = self.reading
+        for at, term in enumerate(reading.terms):
+            is_negated = any(other.has("deny") for other in reading.terms[max(at - 2, 0) : at])
+            is_about_one = any(
+                t.key("nouns_of") or t.has("parts", "leads") for t in reading.terms[max(at - 1, 0) : at + 4]
+            )
+            if term.has("public") and is_about_one and not is_negated:
+                self._set("public", True, (term.start, term.end), only_one=True)
+            elif term.has("regulated") and not is_negated and "security" not in reading.spec:
+                reading.spec["security"] = {"profile": "strict"}
+                reading.decide("security.profile", "strict", term, " The gate helps, and does not show compliance.")
+            elif term.has("calls") and (caller := self._owner(term.start)):
+                web = {valid_name(name): name for name, service in reading.services.items() if "kind" not in service}
+                following = (t for t in reading.terms[at + 1 : at + 7] if t.sentence == term.sentence)
+                if called := [web[n] for t in following if (n := valid_name(t.phrase)) in web and web[n] != caller]:
+                    reading.services[caller]["calls"] = list(dict.fromkeys(called))
+
+    def _schedules(self) -> Iterator[tuple[str, Span]]:
+        for match in _EVERY.finditer(self.text):
+            if int(match[1]) < (60 if match[2] else 24):
+                yield (f"*/{match[1]} * * * *" if match[2] else f"0 */{match[1]} * * *"), match.span()
+        for term in self.reading.terms:
+            if schedule := term.key("schedules"):
+                time = _AT_HOUR.search(self.text, term.start, term.end + 40)
+                hour = int(time[1]) % (12 if time[3] else 100) + 12 * ((time[3] or "").lower() == "pm") if time else 24
+                if time and hour < 24 and schedule.split()[1] != "*":
+                    yield f"{int(time[2] or 0)} {hour} {schedule.split(' ', 2)[2]}", (term.start, time.end())
+                else:
+                    yield schedule, (term.start, term.end)
+
+    def _owner(self, position: int) -> str | None:
+        term = next((term for term in self.reading.terms if term.end > position), None)
+        anchor = self.reading.segments.owner_of(term) if term else None
+        return self.names.get(anchor) if anchor else None
+
+    def _set(
+        self, field: str, value: Any, words: Span, *, kind: str | None = None, aside: str = "", only_one: bool = False
+    ) -> None:
+        """For the service that is being spoken of, or else for all of that kind that have no such value."""
+        services = {name: service for name, service in self.reading.services.items() if service.get("kind") == kind}
+        owner, (*groups, key) = self._owner(words[0]), field.split(".")
+        if owner not in services and only_one and len(services) > 1:
+            return
+        for name in [owner] if owner and owner in services else services:
+            holder = services[name].setdefault(groups[0], {}) if groups else services[name]
+            if key not in holder or name == owner:
+                holder[key] = value
+                self.reading.decide(f"services.{valid_name(name)}.{field}", value, words, aside)

@@ -1,0 +1,86 @@
+"""What a word or phrase is known to be: its tags in the vocabulary, and the technologies that it names."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from septet_core.catalog import CONTAINER, Technology, load_catalog
+from septet_core.yaml_text import FastLoader
+
+WORD = r"(?<!\w)\.net\b|\w+(?:['\u2019.]\w+)*[#+]{0,2}(?!\w)|\w+"
+_SHORTEST_SLIP, _SHORTEST_DOUBLE_SLIP = 6, 9
+# Their keys become part of the tag: `roles:cache`.
+_KEYED = ("roles", "nouns_of", "schedules", "environments")
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return dict(yaml.load(Path(__file__).with_name("vocabulary.yaml").read_text(encoding="utf-8"), FastLoader))
+
+
+def fold(word: str) -> str:
+    letters = unicodedata.normalize("NFD", word.lower())
+    return "".join(c for c in letters if c not in "'\u2019" and not unicodedata.combining(c))
+
+
+@cache
+def _tag_table() -> dict[str, frozenset[str]]:
+    lists = {tag: words for tag, words in vocabulary().items() if isinstance(words, str)}
+    lists |= {f"{group}:{key}": words for group in _KEYED for key, words in vocabulary()[group].items()}
+    lists["numbers"] = ", ".join(vocabulary()["numbers"])
+    table: dict[str, frozenset[str]] = {}
+    for tag, words in lists.items():
+        for phrase in words.split(", "):
+            table[phrase] = table.get(phrase, frozenset()) | {tag}
+    return table
+
+
+def tags_of(phrase: str) -> frozenset[str]:
+    table = _tag_table()
+    stems = [] if " " in phrase else [table.get(f"{phrase[:end]}*", ()) for end in range(3, len(phrase) + 1)]
+    return table.get(phrase, frozenset()).union(*stems)
+
+
+@cache
+def _technology_table() -> dict[str, tuple[Technology, ...]]:
+    groups = [spellings for group, spellings in load_catalog().spellings.items() if group not in ("kinds", "sizes")]
+    # A container is a runtime in a spec; in a sentence it is what everything runs in.
+    known = {spelling: found for group in groups for spelling, found in group.items() if found.name != CONTAINER}
+    by_name = {technology.name: technology for technology in known.values()}
+    table = {" ".join(re.findall(WORD, spelling)): (technology,) for spelling, technology in known.items()}
+    table |= {word: (by_name[name],) for name, words in vocabulary()["spellings"].items() for word in words.split(", ")}
+    return {
+        **table,
+        **{word: tuple(map(by_name.__getitem__, names)) for word, names in vocabulary()["bundles"].items()},
+    }
+
+
+def technologies_of(phrase: str) -> tuple[Technology, ...]:
+    return _technology_table().get(phrase, ())
+
+
+def is_known(phrase: str) -> bool:
+    return bool(tags_of(phrase) or technologies_of(phrase))
+
+
+@cache
+def _slip_targets() -> list[str]:
+    """Only distinctive words, so that `locker` is no slip for `docker`."""
+    words = {word for phrase in _technology_table() for word in phrase.split()} - {"standard", "library", "framework"}
+    words |= {"platform", "plataforma", "service", "services", "servicio", "servicios", "microservices", "database"}
+    return sorted(word for word in words if len(word) >= _SHORTEST_SLIP)
+
+
+def respell(word: str) -> str:
+    """The known word that this one is a slip for, or the word itself."""
+    if len(word) < _SHORTEST_SLIP - 1 or not word.isalpha() or is_known(word) or word in _slip_targets():
+        return word
+    from rapidfuzz.distance import DamerauLevenshtein
+
+    near = [(DamerauLevenshtein.distance(word, known), known) for known in _slip_targets() if known[0] == word[0]]
+    slips, known = min(near, default=(0, word))
+    return known if slips <= (2 if len(known) >= _SHORTEST_DOUBLE_SLIP and len(word) > 7 else 1) else word
