@@ -38,7 +38,7 @@ def _credential(access: Access, what: str) -> str:
 
 def settings(access: Access) -> Iterator[CiSetting]:
     if access.google:
-        holds = f"A credential file, such as a key, of {access.google_account}"
+        holds = f"A key, or another credential file, for {access.google_account}"
         yield CiSetting(name=_credential(access, "google"), kind="Secret file", holds=holds)
     for login in access.logins:
         yield CiSetting(name=_credential(access, login.prefix), kind="Username with password", holds=login.account)
