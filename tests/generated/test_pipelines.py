@@ -1,0 +1,262 @@
+"""The pipelines of each CI system, over every way to sign in, judged by the tools that will read them."""
+
+import json
+import re
+import shlex
+from functools import cache
+
+import pytest
+import yaml
+
+from septet_core.catalog import load_catalog
+from septet_core.policy.scan import scan_files
+from septet_core.rendering import Templates
+from septet_schemas.facts import CicdFacts
+from tests.support import tools
+from tests.support.pipelines import up_to_cicd, write_pipelines
+from tests.support.platforms import build, write
+
+CATALOG = load_catalog()
+SYSTEMS = list(CATALOG.ci_systems)
+READY = {"runtime": "container", "image": "nginx:1.27.3"}
+# Each name means something to YAML or to a CI system.
+SERVICES = {
+    "on": {},
+    "default": {"kind": "job"},
+    "image": {"runtime": "container"},
+    "pages": READY,
+    **{f"in-{runtime}": {"runtime": runtime, "kind": "worker"} for runtime in CATALOG.runtimes},
+}
+
+
+def cluster(registry):
+    return {"target": "kubernetes", "cluster": "main", "registry": registry}
+
+
+def google(target, **more):
+    return {"target": target, "project": "shop-project", "region": "europe-west1", **more}
+
+
+BOTH = ["kubernetes", "cloud-run"]
+MIXES = {
+    "local": {"services": SERVICES},
+    "nothing-given": {"targets": BOTH},
+    "only-ready-images": {"targets": ["kubernetes"], "services": {"pages": READY}},
+    "guarded-first": {"targets": ["cloud-run"], "environments": {"production": google("cloud-run")}},
+    "every-sign-in": {
+        "services": SERVICES,
+        "targets": BOTH,
+        "environments": {
+            "no": cluster("ghcr.io/acme"),
+            "image": cluster("registry.gitlab.com/acme/shop"),
+            "source": cluster("registry.example.com:5000/shop"),
+            "gke": google("kubernetes", cluster="main"),
+            "elsewhere": cluster("quay.io/acme"),
+            "production": google("cloud-run"),
+        },
+    },
+}
+
+
+def spec_of(ci, mix):
+    return {"name": "shop", "ci": ci, "services": {"on": {}}} | MIXES[mix]
+
+
+@cache
+def planned(ci, mix):
+    return up_to_cicd(spec_of(ci, mix))
+
+
+def texts(envelope):
+    return {file.path: file.content for file in envelope.sections[-1].files}
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """The files that match a pattern, of all the mixes."""
+    root = tmp_path_factory.mktemp("pipelines")
+    for ci, mix in ((ci, mix) for ci in SYSTEMS for mix in MIXES):
+        write_pipelines(planned(ci, mix), root / ci / mix)
+
+    def matching(ci, pattern):
+        paths = sorted(root.glob(f"{ci}/*/{pattern}"))
+        assert len(paths) >= len(MIXES)
+        return paths
+
+    return matching
+
+
+@pytest.mark.slow
+def test_actionlint(written):
+    tools.need("shellcheck")
+    # It starts shellcheck for each script, and the services differ in little but their names.
+    paths = written("github-actions", ".github/workflows/*")
+    chosen = [path for path in paths if "every-sign-in" not in path.parts or "-in-" not in path.name]
+    assert tools.run("actionlint", *chosen).stdout == ""
+
+
+@pytest.mark.slow
+def test_zizmor(written):
+    options = ["--offline", "--persona=pedantic", "--strict-collection", "--format=json"]
+    assert json.loads(tools.run("zizmor", *options, *written("github-actions", ".github/**/*.yml")).stdout) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("schema", "ci", "pattern"),
+    [
+        ("dependabot", "github-actions", ".github/dependabot.yml"),
+        ("gitlab-ci", "gitlab-ci", "**/*.gitlab-ci.yml"),
+        ("renovate", "*", "renovate.json"),
+    ],
+)
+def test_schemas(written, schema, ci, pattern):
+    assert "ok" in tools.run("check-jsonschema", f"--builtin-schema=vendor.{schema}", *written(ci, pattern)).stdout
+
+
+@pytest.mark.slow
+def test_shellcheck_accepts_gitlabs_scripts(written):
+    jobs = [
+        job
+        for path in written("gitlab-ci", "**/*.gitlab-ci.yml")
+        for job in yaml.safe_load(path.read_text()).values()
+        if isinstance(job, dict)
+    ]
+    lines = dict.fromkeys(line for job in jobs for line in job.get("before_script", []) + job.get("script", []))
+    assert any("gcloud auth login" in line for line in lines)
+    assert tools.run("shellcheck", "--shell=sh", "-", input="\n".join(lines)).stdout == ""
+
+
+@pytest.mark.catalog
+def test_renovate_accepts_its_settings(written):
+    node = tools.installed("ci-node") / "bin"
+    arguments = ["--strict", "--no-global", *written("*", "renovate.json")]
+    assert "validated successfully" in tools.run(node / "node", node / "renovate-config-validator", *arguments).stdout
+
+
+@pytest.mark.slow
+def test_idp_understands_every_command(tmp_path):
+    spec = spec_of("jenkins", "every-sign-in")
+    spec["services"] = {name: SERVICES[name] for name in ("default", "pages")}
+    spec["environments"] = {name: spec["environments"][name] for name in ("no", "production")}
+    folder = write(build(spec=spec), tmp_path)
+    commands = set(re.findall(r"run: (\./idp .*)", (folder / ".jenkins/pipelines.yml").read_text()))
+    assert {command.split()[1] for command in commands} >= {"lint", "sbom", "push", "deploy", "smoke", "check"}
+    for command in commands:
+        program, *words = shlex.split(command.replace("$DIGEST", "sha256:" + "0" * 64))
+        tools.run(folder / program, *words, "--dry-run")
+
+
+@pytest.mark.parametrize("mix", MIXES)
+def test_the_systems_run_the_same_commands(mix):
+    def commands(ci):
+        code = [line for text in texts(planned(ci, mix)).values() for line in text.split("\n") if "// " not in line]
+        return sorted(re.findall(r"\./idp [^\n)]+", "\n".join(code)))
+
+    assert commands("github-actions") == commands("gitlab-ci") == commands("jenkins") != []
+
+
+def test_each_kind_of_service_gets_its_own_steps():
+    workflows = texts(planned("github-actions", "every-sign-in"))
+
+    def verbs(service):
+        return set(re.findall(r"\./idp (\w+)", workflows[f".github/workflows/service-{service}.yml"]))
+
+    every = {"lint", "test", "build", "sbom", "scan", "push", "deploy", "smoke"}
+    assert verbs("on") == every
+    assert verbs("default") == every - {"smoke"}
+    assert verbs("image") == every - {"lint", "test"}
+    assert verbs("pages") == every - {"lint", "test", "build", "push"}
+    assert "--digest" not in workflows[".github/workflows/service-pages.yml"]
+
+
+def test_on_github_only_the_default_branch_has_access_and_no_deployment_is_cancelled():
+    workflow = yaml.safe_load(texts(planned("github-actions", "every-sign-in"))[".github/workflows/service-on.yml"])
+    assert workflow["permissions"] == {"contents": "read"}
+    assert "concurrency" not in workflow
+    for name, job in workflow["jobs"].items():
+        has_access = bool({"environment", "permissions"} & set(job) or re.search(r"secrets\.|\.token", str(job)))
+        assert has_access == job.get("if", "").startswith("github.ref == ") == (name not in ("source", "image"))
+        assert job["concurrency"]["cancel-in-progress"] != name.startswith("deploy-")
+    assert len({job["concurrency"]["group"] for job in workflow["jobs"].values()}) == len(workflow["jobs"])
+    assert [workflow["jobs"][name]["name"] for name in ("source", "image")] == ["Source", "Image"]
+
+
+def test_on_github_googles_file_is_written_after_the_build_and_the_upload():
+    workflow = texts(planned("github-actions", "guarded-first"))[".github/workflows/service-on.yml"]
+    publish = yaml.safe_load(workflow)["jobs"]["publish"]
+    steps = [step.get("name") or step["uses"].partition("@")[0] for step in publish["steps"]]
+    assert steps[-4:] == ["Scan", "google-github-actions/auth", "google-github-actions/setup-gcloud", "Push"]
+    assert (publish["environment"], publish["permissions"]["id-token"]) == ("production", "write")
+
+
+def test_on_gitlab_each_job_has_its_programs_and_its_identity():
+    common = yaml.safe_load(texts(planned("gitlab-ci", "every-sign-in"))[".gitlab/common.gitlab-ci.yml"])
+    gke, cloud_run, elsewhere = (common[f".deploy-{name}"] for name in ("gke", "production", "no"))
+    assert gke["image"] == cloud_run["image"] == CATALOG.images["gcloud"]
+    assert gke["id_tokens"]["GOOGLE_ID_TOKEN"] == {
+        "aud": "https://iam.googleapis.com/$GOOGLE_WORKLOAD_IDENTITY_PROVIDER"
+    }
+    programs = [set(re.findall("kubectl|gke-gcloud-auth-plugin", str(job))) for job in (gke, cloud_run, elsewhere)]
+    assert programs == [{"kubectl", "gke-gcloud-auth-plugin"}, set(), {"kubectl"}]
+    assert not any(job["interruptible"] for job in (gke, cloud_run, elsewhere))
+    assert common["workflow"]["auto_cancel"] == {"on_new_commit": "none"}
+
+
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("ci", SYSTEMS)
+def test_the_readme_names_each_setting_that_a_job_reads(ci, mix):
+    envelope = planned(ci, mix)
+    values = {"platform": envelope.architecture, "catalog": CATALOG, "cicd": envelope.facts(CicdFacts)}
+    readme = Templates("septet_devex").render(f"ci/{ci}.md.j2", **values)
+    pattern = {
+        "github-actions": r"(?:secrets|vars)\.(\w+)",
+        "gitlab-ci": r"(?<![A-Z_])(GOOGLE_[WS]\w+|(?:SOURCE_)?REGISTRY_\w+)",
+        "jenkins": r"id: (\S+)",
+    }[ci]
+    read = set(re.findall(pattern, "".join(texts(envelope).values())))
+    listed = set(re.findall(r"\| `(\S+)` \|", readme))
+    # GitLab hands a file variable to kubectl with no word in the pipeline.
+    assert listed - read == ({"KUBECONFIG"} & listed if ci == "gitlab-ci" else set())
+    assert read <= listed
+    assert bool(listed) == (mix != "local")
+
+
+def test_the_decisions_say_how_each_environment_is_reached():
+    def decided(ci):
+        return {decision.field: decision.value for decision in planned(ci, "every-sign-in").sections[-1].decisions}
+
+    github = decided("github-actions")
+    assert github["cicd.promotion"] == list(MIXES["every-sign-in"]["environments"])
+    assert github["cicd.approvals"] == ["production"]
+    assert github["cicd.sign_in.no"] == ["ghcr.io by job token", "the cluster by kubeconfig"]
+    assert github["cicd.sign_in.gke"] == ["Google Cloud by workload identity", "registry.example.com:5000 by password"]
+    assert decided("gitlab-ci")["cicd.sign_in.image"][:2] == ["registry.gitlab.com by job token", "ghcr.io by password"]
+    assert decided("jenkins")["cicd.sign_in.production"][0] == "Google Cloud by credential file"
+
+
+def test_dependabot_watches_each_manifest_dockerfile_and_terraform_root():
+    envelope = planned("github-actions", "every-sign-in")
+    updates = yaml.safe_load(texts(envelope)[".github/dependabot.yml"])["updates"]
+    folders = {update["package-ecosystem"]: update["directories"] for update in updates}
+    assert set(folders) == {"github-actions", "docker", "terraform", *(r.ecosystem for r in CATALOG.runtimes.values())}
+    assert folders["docker"] == [f"/services/{name}" for name in SERVICES if name != "pages"]
+    assert all(any(f"/{f.path}".startswith(f"{folder}/") for f in envelope.files) for folder in folders["terraform"])
+
+
+@pytest.mark.parametrize("ci", SYSTEMS)
+def test_the_policy_finds_nothing(ci):
+    assert scan_files(file for mix in MIXES for file in planned(ci, mix).sections[-1].files) == []
+
+
+def test_more_services_bring_no_file_nearer_to_a_limit():
+    def sizes(ci, count):
+        services = {f"service-{number:03}-with-a-name-of-forty-letters": {} for number in range(count)}
+        spec = spec_of(ci, "guarded-first") | {"services": services}
+        return {path: len(text) for path, text in texts(up_to_cicd(spec)).items()}
+
+    few, more = sizes("jenkins", 1), sizes("jenkins", 5)
+    assert few["Jenkinsfile"] == more["Jenkinsfile"]
+    few, more = sizes("gitlab-ci", 1), sizes("gitlab-ci", 5)
+    assert {path for path in few if few[path] != more[path]} == {".gitlab-ci.yml"}
+    assert 500 * (more[".gitlab-ci.yml"] - few[".gitlab-ci.yml"]) / 4 < 1_000_000
