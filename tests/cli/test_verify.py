@@ -145,3 +145,11 @@ def test_the_specs_waivers_apply_to_an_edit_until_they_expire(expires, code, sho
 
 def test_a_folder_with_no_platform_is_bad_input(tmp_path):
     assert "holds no platform-config.yaml" in septet("verify", "-C", tmp_path, code=2).err
+
+
+def test_kafka_may_be_published_through_its_listener_for_the_host(tmp_path, no_tools):
+    spec = {"services": {"api": {}}, "resources": {"events": {"type": "kafka", "host_port": 29092}}}
+    folder = write(build(spec=spec), tmp_path / "events")
+    septet("verify", "-C", folder, code=0)
+    damage(folder, "compose.yaml", "29092:9095", "29092:9096")
+    assert "publishes port 9096" in failures(folder)["ports"]

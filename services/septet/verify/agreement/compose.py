@@ -4,6 +4,7 @@ import re
 
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
+from septet_core.catalog import load_catalog
 from septet_core.policy import dockerfile
 from septet_core.spec.service_checks import PORT_VARIABLE
 from septet_schemas.conventions import SPEC_FILE
@@ -26,7 +27,7 @@ def check_service_names(checkout: Checkout) -> Problems:
 def check_ports(checkout: Checkout) -> Problems:
     published: dict[str, str] = {}
     for name, container in checkout.containers.items():
-        port = _port_of(checkout, name)
+        port, for_the_host = _port_of(checkout, name), _host_listener_of(checkout, name)
         # A container may listen on more than one, so one of each kind must be the right one.
         targets = []
         for mapping in container.node["ports"].items:
@@ -39,7 +40,7 @@ def check_ports(checkout: Checkout) -> Problems:
         instructions = dockerfile.parse(checkout.texts.get(container.dockerfile or "", ""))
         exposed = [word.partition("/")[0] for line in instructions if line.keyword == "EXPOSE" for word in line.words]
         claims = {
-            f"{container.place(container.node['ports'])}: publishes": targets,
+            f"{container.place(container.node['ports'])}: publishes": [t for t in targets if t != for_the_host],
             f"{container.place(check)}: probes": probed,
             f"{container.dockerfile}: exposes": exposed,
         }
@@ -90,6 +91,12 @@ def check_address(checkout: Checkout, what: str, host: str, port: str) -> Proble
         yield f"{what} points at {host}, which is not a container"
     elif (listening := _port_of(checkout, host)) not in (None, port):
         yield f"{what} points at port {port}, and {host} listens on {listening}"
+
+
+def _host_listener_of(checkout: Checkout, name: str) -> str | None:
+    resource = checkout.planned.architecture.resources.get(name)
+    listener = load_catalog().resources[resource.type].host_listener if resource and resource.host_port else None
+    return str(listener.port) if listener else None
 
 
 def _port_of(checkout: Checkout, name: str) -> str | None:
