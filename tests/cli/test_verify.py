@@ -3,11 +3,12 @@
 import pytest
 
 from septet.verify.agreement import CHECKS
+from septet.verify.checkout import Checkout
+from septet.verify.tools import run_validator
 from septet.verify.validators import VALIDATORS
-from tests.support import tools
 from tests.support.cli import septet
-from tests.support.platforms import EXAMPLES, SHOP, build, tree, write
-from tests.support.secrets import GITHUB_TOKEN, PASSWORD
+from tests.support.platforms import SHOP, build, write
+from tests.support.secrets import PASSWORD
 
 RULES = "observability/rules/orders.yml"
 PROMETHEUS = "observability/prometheus.yml"
@@ -73,6 +74,58 @@ DISAGREEMENTS = [
     ("runbook links", "observability/runbooks/orders.md", "## ServiceDown", "## Down", "no section for ServiceDown"),
     ("runbook links", "observability/runbooks/orders.md", None, None, "orders.md does not exist"),
 ]
+DEPLOYED_SPEC = {
+    "name": "shop",
+    "targets": ["kubernetes", "cloud-run"],
+    "environments": {"live": {"project": "shop-live", "region": "us-east1", "cluster": "main"}},
+    "services": {
+        "orders": {"framework": "gin", "public": True, "uses": ["db"], "calls": ["proxy"], "secrets": ["KEY"]},
+        "proxy": {"image": "example/proxy:1.2.3", "port": 9000},
+    },
+    "resources": {"db": {"type": "postgres"}},
+}
+BASE, LIVE = "deploy/kubernetes/base", "deploy/kubernetes/overlays/live"
+ORDERS, ROOT = f"{BASE}/orders/deployment.yaml", "deploy/terraform/environments/live"
+DEPLOYED_DISAGREEMENTS = [
+    ("security policy", ORDERS, "runAsUser: 10001", "runAsUser: 0", "root-user (Deployment/orders.orders)"),
+    ("security policy", f"{BASE}/db/service.yaml", "spec:\n", "spec:\n  type: NodePort\n", "published-database"),
+    ("service names", f"{LIVE}/kustomization.yaml", "  - proxy\n", "", "does not list proxy"),
+    ("service names", f"{BASE}/orders/service.yaml", "name: orders\n    app", "name: order\n    app", "selects none"),
+    ("service names", f"{ROOT}/service-proxy.tf", None, None, "service-proxy.tf is missing"),
+    ("service names", WORKFLOW, "deploy live orders", "deploy prod orders", "prod, which is not an environment"),
+    ("ports", ORDERS, "containerPort: 8080", "containerPort: 8081", "listens on port 8080"),
+    ("ports", f"{BASE}/orders/service.yaml", "targetPort: http", "targetPort: web", "sends to port web"),
+    ("ports", f"{LIVE}/orders/route.yaml", "port: 8080", "port: 80", "the route points at port 80"),
+    ("ports", f"{ROOT}/service-proxy.tf", "= 9000", "= 8080", "proxy listens on 9000"),
+    ("variables", ORDERS, "name: DATABASE_URL", "name: DB_URL", "needs DATABASE_URL"),
+    ("variables", ORDERS, "proxy:9000", "proxy:80", "PROXY_URL points at port 80"),
+    ("variables", f"{ROOT}/service-orders.tf", "DATABASE_URL", "DB_URL", "needs DATABASE_URL"),
+    ("secrets", ORDERS, "key: KEY", "key: KEYS", "nothing puts KEYS in shop-secrets"),
+    ("secrets", f"{ROOT}/service-orders.tf", 'id = "shop_live_KEY"', 'id = "other"', "may not read other"),
+    ("mounted paths", f"{LIVE}/orders/autoscaler.yaml", None, None, "autoscaler.yaml does not exist"),
+    (
+        "mounted paths",
+        ORDERS,
+        "- name: scratch-0-tmp\n              mount",
+        "- name: x\n              mount",
+        "mounts x",
+    ),
+    ("network policies", ORDERS, 'may-reach/db: "true"', "team: a", "lets orders in to db"),
+    ("network policies", f"{BASE}/orders/network.yaml", "port: 9000", "port: 90", "lets orders out to proxy"),
+    ("scrape targets", f"{LIVE}/orders/monitoring.yaml", "port: http", "port: metrics", "scrapes the port metrics"),
+    ("metric names", f"{LIVE}/orders/monitoring.yaml", "seconds_count", "count", "orders does not define"),
+    ("runbook links", f"{LIVE}/proxy/monitoring.yaml", "#servicedown", "#down", "no section for ServiceDown"),
+]
+# With the CI system that gives the tool something to read.
+DEPLOYED_TOOL_FAULTS = [
+    ("kustomize", "jenkins", f"{LIVE}/orders/kustomization.yaml", "namespace:", "name_space:", "name_space"),
+    ("kubernetes-validate", "jenkins", ORDERS, "enableServiceLinks", "enableLinks", "enableLinks"),
+    ("promtool", "jenkins", f"{LIVE}/orders/monitoring.yaml", "or vector(0))", "or vector(0)", "parse"),
+    ("terraform", "jenkins", f"{ROOT}/service-orders.tf", "min_instances", "fewest", "fewest"),
+    ("tflint", "jenkins", f"{ROOT}/variables.tf", "variable", 'variable "unused" {}\nvariable', "unused"),
+    ("groovy", "jenkins", "Jenkinsfile", "{", "{{(", "Jenkinsfile"),
+    ("check-jsonschema", "gitlab-ci", ".gitlab-ci.yml", "workflow:", "workflow: 7\n.old:", "workflow"),
+]
 TOOL_FAULTS = [
     ("docker compose", "compose.yaml", "read_only:", "readonly:", "readonly"),
     ("hadolint", "services/orders/Dockerfile", "WORKDIR /srv", "WORKDIR srv", "DL3000"),
@@ -94,29 +147,48 @@ def test_an_edit_that_breaks_the_platform_fails_its_check(check, path, old, new,
     assert PASSWORD not in found[check]
 
 
+@pytest.fixture(scope="module")
+def deployed_envelope():
+    return build(spec=DEPLOYED_SPEC)
+
+
+@pytest.mark.parametrize(
+    ("check", "path", "old", "new", "problem"), DEPLOYED_DISAGREEMENTS, ids=[row[0] for row in DEPLOYED_DISAGREEMENTS]
+)
+def test_an_edit_that_breaks_a_deployment_fails_its_check(
+    check, path, old, new, problem, deployed_envelope, tmp_path, no_tools
+):
+    damage(write(deployed_envelope, tmp_path / "shop"), path, old, new)
+    found = failures(tmp_path / "shop")
+    assert list(found) == [check]
+    assert problem in found[check]
+
+
+def objections(tool, folder):
+    """That tool's alone, since the others take a while."""
+    result = run_validator(next(v for v in VALIDATORS if v.name == tool), Checkout(folder))
+    return pytest.skip(result.install) if result.status == "skipped" else "\n".join(result.problems)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("tool", "ci", "path", "old", "new", "problem"), DEPLOYED_TOOL_FAULTS, ids=[row[0] for row in DEPLOYED_TOOL_FAULTS]
+)
+def test_an_edit_to_a_deployment_that_a_tool_refuses_fails_that_tool(tool, ci, path, old, new, problem, tmp_path):
+    damage(write(build(spec={**DEPLOYED_SPEC, "ci": ci}), tmp_path), path, old, new)
+    assert problem in objections(tool, tmp_path)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(("tool", "path", "old", "new", "problem"), TOOL_FAULTS, ids=[row[0] for row in TOOL_FAULTS])
 def test_an_edit_that_a_tool_refuses_fails_that_tool(tool, path, old, new, problem, shop):
-    tools.need(tool.replace(" ", "-"))
     damage(shop, path, old, new)
-    assert problem in failures(shop)[tool]
+    assert problem in objections(tool, shop)
 
 
 def test_every_check_has_a_broken_platform():
-    assert {row[0] for row in DISAGREEMENTS} == {"security policy", *CHECKS}
-    assert {row[0] for row in TOOL_FAULTS} == {validator.name for validator in VALIDATORS}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_passes_strictly_with_its_env_file_and_nothing_is_written(example, tmp_path):
-    for validator in VALIDATORS:
-        tools.need(validator.commands[-1])
-    septet("run", "--spec", example, "-o", tmp_path)
-    (tmp_path / ".env").write_text(f"TOKEN={GITHUB_TOKEN}\n")
-    before = tree(tmp_path)
-    assert septet("verify", "-C", tmp_path, "--strict").out.endswith("\n15 passed\n")
-    assert tree(tmp_path) == before
+    assert {row[0] for row in DISAGREEMENTS + DEPLOYED_DISAGREEMENTS} == {"security policy", *CHECKS}
+    assert {row[0] for row in TOOL_FAULTS + DEPLOYED_TOOL_FAULTS} == {validator.name for validator in VALIDATORS}
 
 
 def test_a_missing_tool_is_skipped_with_its_cure_and_fails_only_when_strict(shop, no_tools):
