@@ -18,7 +18,7 @@ def isolate_environment(environment):
             del environment[name]
     folders = [
         Path(sys.executable).parent,
-        *(TOOLS / name / "bin" for name in ("conda", "terraform", "kubernetes", "go", "debian/usr")),
+        *(TOOLS / name / "bin" for name in ("conda", "terraform", "kubernetes", "go", "groovy", "debian/usr")),
     ]
     environment.update(
         PATH=os.pathsep.join([*map(str, folders), environment["PATH"]]),

@@ -12,13 +12,12 @@ import yaml
 from septet.verify.checkout import NOT_THE_PLATFORMS
 from septet.verify.results import Problems
 from septet.verify.tools import Tool, Unavailable, Validator, installed
-from septet_core.policy.scan import WORKFLOWS
+from septet_core.policy.scan import GITLAB_FILES, JENKINSFILES, WORKFLOWS
 from septet_schemas.conventions import KUBERNETES_DIR, PROMETHEUS_CONFIG, SPEC_FILE, TERRAFORM_DIR
 from septet_schemas.facts import SecurityFacts
 
 _OVERLAYS = rf"^{KUBERNETES_DIR}/overlays/[^/]+/kustomization\.yaml$"
 _TERRAFORM = rf"^{TERRAFORM_DIR}/.*\.tf$"
-_GITLAB = r"^\.gitlab-ci\.yml$|^\.gitlab/.*\.ya?ml$"
 # Parses each file, and resolves none of Jenkins's own classes and steps.
 _PARSE_GROOVY = (
     "import org.codehaus.groovy.control.*; def unit = new CompilationUnit(); "
@@ -132,14 +131,14 @@ VALIDATORS = [
         "check-jsonschema",
         "pip install check-jsonschema",
         ("check-jsonschema",),
-        _GITLAB,
+        GITLAB_FILES,
         _over("--builtin-schema=vendor.gitlab-ci", "--data-transform=gitlab-ci", "--"),
     ),
     Validator(
         "groovy",
         "https://groovy-lang.org/install.html",
         ("groovy",),
-        r"(^|/)Jenkinsfile$|^\.?jenkins/.*\.groovy$",
+        JENKINSFILES,
         _over("-e", _PARSE_GROOVY),
     ),
     Validator(

@@ -4,9 +4,9 @@ import re
 
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
-from septet_core.policy.scan import WORKFLOWS
+from septet_core.policy.scan import GITLAB_FILES, JENKINSFILES, WORKFLOWS
 
-_PIPELINES = rf"{WORKFLOWS}|^\.gitlab-ci\.yml$|^\.gitlab/.*\.ya?ml$|(^|/)Jenkinsfile$|^\.?jenkins/"
+_PIPELINES = rf"{WORKFLOWS}|{GITLAB_FILES}|{JENKINSFILES}|^\.jenkins/"
 _COMMAND = re.compile(r"\./idp ([a-z]+)((?: [a-z][a-z0-9-]*\b(?![$/.]))*)")
 _ON_AN_ENVIRONMENT = ("push", "deploy", "smoke", "rollback")
 _ON_SERVICES = ("lint", "test", "build", "scan", "sbom", *_ON_AN_ENVIRONMENT)
