@@ -7,6 +7,12 @@ from tests.catalog.network import Network, Servers
 from tests.catalog.starters import Starter
 
 
+def pytest_itemcollected(item):
+    """For `-k runtime-go`, since `-k go` also finds Django."""
+    if group := item.get_closest_marker("xdist_group"):
+        item.extra_keyword_matches.add(f"runtime-{group.args[0]}")
+
+
 @pytest.fixture(scope="session")
 def starters(tmp_path_factory):
     """By case. Their installed packages come to gigabytes, so they do not outlive the run."""

@@ -119,17 +119,23 @@ class Instance:
 
 
 @contextmanager
-def started(starter, folder, variables=None, wait=True):
-    command, cwd = starter.program()
+def launched(name, command, cwd, folder, variables):
     port = free_port()
     log = folder / f"{port}.log"
-    environment = {**starter.adapter.environment(), "PORT": str(port), "BIND_ADDRESS": "127.0.0.1", "TASK": "this"}
-    with running(*command, cwd=cwd, log=log, env=environment | (variables or {})) as process:
-        instance = Instance(starter.service.name, process, port, log)
+    with running(
+        *command, cwd=cwd, log=log, env={**variables, "PORT": str(port), "BIND_ADDRESS": "127.0.0.1"}
+    ) as process:
         try:
-            if wait and not starter.service.is_job:
-                instance.await_live()
-            yield instance
+            yield Instance(name, process, port, log)
         finally:
             # Pytest shows this when the test fails.
             print(f"The end of {log}:", *(line[:600] for line in log.read_text().splitlines()[-30:]), sep="\n")
+
+
+@contextmanager
+def started(starter, folder, variables=None, wait=True):
+    environment = {**starter.adapter.environment(), "TASK": "this", **(variables or {})}
+    with launched(starter.service.name, *starter.program(), folder, environment) as instance:
+        if wait and not starter.service.is_job:
+            instance.await_live()
+        yield instance

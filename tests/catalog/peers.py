@@ -1,6 +1,7 @@
 """The other end of a topic, written with other code than the starters', so that all runtimes must agree with it."""
 
 import site
+import warnings
 from contextlib import contextmanager
 from urllib.parse import unquote, urlsplit
 
@@ -32,7 +33,8 @@ class RabbitPeer:
 
 class KafkaPeer:
     def __init__(self, url):
-        import kafka
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Of its own code, by the hundred.
+            import kafka
 
         parts = urlsplit(url)
         self._kafka = kafka

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.catalog
 
 
 @each()
-def test_it_passes_its_linter_and_tests_and_leaves_the_checkout_clean(starter):
+def test_it_passes_its_linter_and_tests_which_rewrite_no_file(starter):
     tools.run("git", "init", "--quiet", cwd=starter.platform)
     tools.run("git", "add", "--all", cwd=starter.platform)
     starter.idp("lint")

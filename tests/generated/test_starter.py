@@ -1,8 +1,7 @@
-"""The starter, installed from its own requirements and run against real servers."""
+"""The default starter, within its platform. tests/catalog holds every starter to the whole standard."""
 
 import json
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from urllib.parse import quote
@@ -10,51 +9,34 @@ from urllib.parse import quote
 import pytest
 
 from septet.emulator import free_port
-from tests.support import tools
+from tests.catalog.instances import launched
+from tests.catalog.runtimes import python
+from tests.support import datastores, tools
 from tests.support.compose import resolved
-from tests.support.datastores import Postgres, Valkey, shared_folder
 from tests.support.platforms import write
 from tests.support.processes import await_ok, eventually, http, running
 
 pytestmark = pytest.mark.slow
 
-EXTRA_ROUTES = """
-
-@router.get("/slow")
-async def slow() -> str:
-    import asyncio
-
-    await asyncio.sleep(2)
-    return "finished"
-
-
-@router.get("/crash")
-async def crash() -> None:
-    raise RuntimeError("on purpose")
-"""
-
 
 @pytest.fixture(scope="module")
 def checkout(envelope, tmp_path_factory):
-    folder = write(envelope, tmp_path_factory.mktemp("starter"))
-    routes = folder / "services/api/app/routes.py"
-    routes.write_text(routes.read_text() + EXTRA_ROUTES)
-    return folder
+    return write(envelope, tmp_path_factory.mktemp("starter"))
 
 
-@pytest.fixture
-def installed(checkout, starter_python):
-    tools.run(checkout / "idp", "lint", "api")
+@pytest.fixture(scope="module")
+def installed(checkout, envelope, starter_python):
+    tools.run(checkout / "idp", "lint", "api", env=starter_python)
+    python.extend(checkout / "services/api", envelope.architecture.services["api"])
     return checkout
 
 
 @contextmanager
-def service(checkout, log, environment):
-    port, source = free_port(), checkout / "services/api"
-    env = {**environment, "PORT": str(port), "BIND_ADDRESS": "127.0.0.1"}
-    with running(source / ".venv/bin/python", "-m", "app", cwd=source, log=log, env=env) as process:
-        await_ok(f"http://127.0.0.1:{port}/health/live")
-        yield f"http://127.0.0.1:{port}", process
+def service(checkout, folder, variables):
+    source = checkout / "services/api"
+    with launched("api", [source / ".venv/bin/python", "-m", "app"], source, folder, variables) as api:
+        api.await_live()
+        yield api
 
 
 NOTHING_THERE = {"DATABASE_URL": "postgresql://127.0.0.1:9/x", "REDIS_URL": "redis://127.0.0.1:9"}
@@ -71,64 +53,52 @@ def test_its_own_tests_pass_and_a_failing_one_fails_the_pipelines_command(instal
 
 def test_it_is_ready_only_while_postgres_and_redis_are_up(installed, tmp_path):
     stack = resolved(installed)
-    with shared_folder() as folder:
-        postgres, valkey = Postgres(stack["db"], folder), Valkey(stack["cache"], tmp_path)
-        environment = {
-            name: value.replace("@db:5432", f"@127.0.0.1:{postgres.port}").replace(
-                "@cache:6379", f"@127.0.0.1:{valkey.port}"
-            )
-            for name, value in stack["api"]["environment"].items()
-        }
-        with service(installed, tmp_path / "service.log", environment) as (url, _):
+    *probe, script = stack["api"]["healthcheck"]["test"][1:]
+    with (
+        datastores.servers(stack) as servers,
+        service(installed, tmp_path, datastores.localised(stack["api"]["environment"], servers)) as api,
+    ):
 
-            def expect(status, **resources):
-                wanted = {"status": "ready" if status == 200 else "unready", "resources": resources}
-                eventually(lambda: json.loads(http(f"{url}/health/ready", timeout=4)[1]) == wanted, 20, str(wanted))
-                assert http(f"{url}/health/ready")[0] == status
-                assert http(f"{url}/health/live")[0] == 200
-                *check, script = stack["api"]["healthcheck"]["test"][1:]
-                probed = tools.run(*check, script.replace("http://127.0.0.1:8000", url), check=False)
-                assert (probed.returncode == 0) == (status == 200)
+        def expect_down(*names):
+            api.await_down(*names)
+            probed = tools.run(*probe, script.replace("127.0.0.1:8000", f"127.0.0.1:{api.port}"), check=False)
+            assert (probed.returncode != 0) == bool(names)
 
-            expect(503, db="down", cache="down")
-            with valkey.running() as server:
-                assert not valkey.is_healthy(REDISCLI_AUTH="wrong")
-                with postgres.running():
-                    expect(200, db="up", cache="up")
-                expect(503, db="down", cache="up")
-                with postgres.running():
-                    expect(200, db="up", cache="up")
-                    server.send_signal(signal.SIGSTOP)
-                    expect(503, db="up", cache="down")
-                    server.send_signal(signal.SIGCONT)
-                    expect(200, db="up", cache="up")
-                    server.terminate()
-                    expect(503, db="up", cache="down")
-    log = (tmp_path / "service.log").read_text()
-    assert all(json.loads(line)["service"] == "api" for line in log.splitlines())
-    assert stack["db"]["environment"]["POSTGRES_PASSWORD"] not in log
+        expect_down("db", "cache")
+        with servers["cache"].running() as valkey:
+            assert not servers["cache"].is_healthy(REDISCLI_AUTH="wrong")
+            with servers["db"].running():
+                expect_down()
+            expect_down("db")
+            with servers["db"].running():
+                expect_down()
+                valkey.send_signal(signal.SIGSTOP)
+                expect_down("cache")
+                valkey.send_signal(signal.SIGCONT)
+                expect_down()
+        assert api.lines(message="resource is down")
+        assert servers["db"].password not in api.log.read_text()
 
 
 def test_sigterm_lets_an_open_request_finish(installed, tmp_path):
-    with service(installed, tmp_path / "log", NOTHING_THERE) as (url, process), ThreadPoolExecutor() as pool:
-        answer = pool.submit(http, f"{url}/slow")
-        time.sleep(1)
-        process.terminate()
+    with service(installed, tmp_path, NOTHING_THERE) as api, ThreadPoolExecutor() as pool:
+        answer = pool.submit(api.get, "/slow")
+        api.await_line(message="handling slow")
+        assert api.stop() == 0
         assert answer.result() == (200, '"finished"')
-        assert process.wait(30) == 0
 
 
 def test_prometheus_scrapes_it_and_every_dashboard_query_has_data(installed, tmp_path):
     port, folder = free_port(), installed / "observability"
-    with service(installed, tmp_path / "service.log", NOTHING_THERE) as (url, _):
-        config = (folder / "prometheus.yml").read_text().replace("api:8000", url.removeprefix("http://"))
+    with service(installed, tmp_path, NOTHING_THERE) as api:
+        config = (folder / "prometheus.yml").read_text().replace("api:8000", f"127.0.0.1:{api.port}")
         (folder / "live.yml").write_text(config.replace("15s", "1s"))
         flags = [f"--config.file={folder}/live.yml", f"--storage.tsdb.path={tmp_path}/data"]
         with running(tools.need("prometheus"), *flags, f"--web.listen-address=127.0.0.1:{port}", log=tmp_path / "log"):
             await_ok(f"http://127.0.0.1:{port}/-/ready")
 
             def values(query, traffic="/"):
-                http(url + traffic)
+                api.get(traffic)
                 text = http(f"http://127.0.0.1:{port}/api/v1/query?query={quote(query)}")[1]
                 return [
                     sample["value"][1] for sample in json.loads(text)["data"]["result"] if sample["value"][1] != "NaN"
