@@ -209,6 +209,7 @@ class Spec(Contract):
     resources: dict[Label, ResourceSpec] | None = Field(None, description="Datastores, by name.")
     security: SecuritySpec | None = Field(None, description="How strict the security gate is.")
     waivers: list[Waiver] | None = Field(None, description="Findings that are accepted for a time.")
+    also_asked: dict[Text, Text] | None = Field(None, description="What an older layout held and no field can.")
 
     def to_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

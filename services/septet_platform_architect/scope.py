@@ -60,6 +60,9 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
         unsupported += [Unsupported(name=name, path=f"environments.{name}", reason=reason) for name in environments]
         environments = {}
 
+    reason = "The older layout asked for this, and it is not built. Remove it from `also_asked` to hear no more of it."
+    unsupported += [Unsupported(name=text, path=path, reason=reason) for path, text in (spec.also_asked or {}).items()]
+
     kept = {
         "services": services,
         "resources": resources,

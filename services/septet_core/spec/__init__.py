@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from septet_core.errors import InputError
 from septet_core.redaction import redact, redact_data
 from septet_core.spec.checks import check_spec
+from septet_core.spec.older_layout import convert, is_older_layout
 from septet_core.spec.problems import Problem, explain
 from septet_core.spec.source import MAX_DEPTH, SpecSource
 from septet_schemas.spec import SPEC_VERSION, Spec
@@ -19,6 +20,8 @@ def read_spec(source: SpecSource, *, needs_services: bool = True) -> Spec:
     """The spec with its secrets redacted. Services may be left out when a task supplies them."""
     _check_depth(source)
     data = redact_data(source.data)
+    if is_older_layout(data):
+        data = convert(data)
     problems = list(_format_problems(data))
     if not problems:
         try:
