@@ -8,6 +8,7 @@ from itertools import groupby
 
 _INDENT = "  "
 _LONGEST_LIST = 80
+_RESPELLED = {"\\b": "\\u0008", "\\f": "\\u000c"}
 _KEYWORDS = frozenset({"for", "null", "true", "false"})
 
 
@@ -26,14 +27,9 @@ class Block:
 
 
 def literal(text: str) -> str:
-    quoted = json.dumps(text, ensure_ascii=False).replace("\\\\", "\0")
-    # HCL has neither \b nor \f. In a run like $${ it would read the wrong pair as the escape.
-    quoted = quoted.replace("\\b", "\\u0008").replace("\\f", "\\u000c").replace("\0", "\\\\")
-    return re.sub(r"([$%])(\1*)\{", _escape_opening, quoted)
-
-
-def _escape_opening(match: re.Match[str]) -> str:
-    return f"\\u{ord(match[1]):04x}" * (len(match[2]) + 1) + "{" if match[2] else match[1] + match[0]
+    # JSON's escapes, less the two that HCL lacks.
+    quoted = re.sub(r"\\.", lambda match: _RESPELLED.get(match[0], match[0]), json.dumps(text, ensure_ascii=False))
+    return quoted.replace("${", "$${").replace("%{", "%%{")
 
 
 def output(name: str, description: str, value: object) -> Block:

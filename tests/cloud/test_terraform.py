@@ -6,8 +6,9 @@ import pytest
 
 from septet_schemas.chain import AGENTS
 from tests.support import pubsub, tools
+from tests.support import terraform as offline
 from tests.support.platforms import TASK, contents, files_of
-from tests.support.recorder import recording_server, stand_in
+from tests.support.recorder import stand_in
 
 pytestmark = pytest.mark.slow
 VARIABLES = ["-var=project_number=123", "-var=image=example.com/septet:1"]
@@ -19,20 +20,14 @@ def folder(tmp_path, monkeypatch):
     ignore = shutil.ignore_patterns(".terraform*", "*.tfvars", "terraform.tfstate*")
     shutil.copytree(tools.ROOT / "terraform", tmp_path / "terraform", ignore=ignore)
     shutil.copytree(tools.ROOT / "schemas", tmp_path / "schemas")
-    with recording_server(403) as (address, _):
-        monkeypatch.setenv("HTTPS_PROXY", f"http://{address}")
-        monkeypatch.setenv("GCE_METADATA_HOST", address)
-        monkeypatch.setenv("GOOGLE_OAUTH_ACCESS_TOKEN", "dummy")
+    with offline.refusing_google() as variables:
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
         yield tmp_path / "terraform"
 
 
 def terraform(folder, *arguments, **options):
-    plugins = tools.TOOLS / "terraform/plugins"
-    if not plugins.exists():
-        pytest.skip("Terraform's Google provider is not installed; run `make tools`")
-    if not (folder / ".terraform").exists():
-        tools.run("terraform", "init", "-backend=false", f"-plugin-dir={plugins}", cwd=folder)
-    return tools.run("terraform", *arguments, "-no-color", cwd=folder, **options).stdout
+    return offline.terraform(folder, *arguments, **options).stdout
 
 
 def test_it_is_valid_formatted_and_linted(folder):

@@ -59,6 +59,12 @@ PUBLISHED_DATABASE = Rule(
     "A datastore is reachable from the network",
     "Remove the port or address, or publish it on 127.0.0.1 only.",
 )
+PUBLIC_DATABASE = Rule(
+    "public-database",
+    "high",
+    "A managed database has a public address",
+    "Set `ipv4_enabled = false` under its `ip_configuration`, and give it a `private_network`.",
+)
 UNPINNED_ACTION = Rule(
     "unpinned-action",
     "high",
@@ -77,6 +83,12 @@ UNREADABLE_FILE = Rule(
     "A file does not parse, so the other rules cannot judge it",
     "Mend the file's syntax.",
 )
+SECRET_IN_STATE = Rule(
+    "secret-in-state",
+    "medium",
+    "Terraform keeps a secret in its state, where whoever may plan can read it",
+    "Use the write-only argument, which ends in `_wo`, and an ephemeral resource; or make the secret elsewhere.",
+)
 PUBLISHED_PORT = Rule(
     "published-port",
     "medium",
@@ -93,9 +105,11 @@ RULES = {
         PRIVILEGED,
         DOCKER_SOCKET,
         PUBLISHED_DATABASE,
+        PUBLIC_DATABASE,
         UNPINNED_ACTION,
         WIDE_PERMISSIONS,
         UNREADABLE_FILE,
+        SECRET_IN_STATE,
         PUBLISHED_PORT,
     )
 }

@@ -12,6 +12,7 @@ from septet_core.policy.gitlab import check_gitlab
 from septet_core.policy.jenkins import check_jenkins_data, check_jenkinsfile
 from septet_core.policy.kubernetes import check_manifest, containers_of, pod_of
 from septet_core.policy.rules import Hit
+from septet_core.policy.terraform import check_terraform
 from septet_core.policy.workflow import check_workflow
 from septet_core.redaction import MARK, find_formats, is_secret_value, marked_fields, redact
 from septet_core.spec.normalise import normalise
@@ -65,6 +66,8 @@ def _finding(path: str, hit: Hit) -> Finding:
 def _check_file(file: File) -> Iterator[Hit]:
     if file.path.endswith((".yaml", ".yml")):
         yield from _check_yaml(file)
+    elif file.path.endswith((".tf", ".tfvars")):
+        yield from check_terraform(file.content)
     elif _DOCKERFILE.search(file.path):
         yield from check_dockerfile(file.content)
     elif re.search(JENKINSFILES, file.path):

@@ -64,7 +64,7 @@ def _cloud_sql(root: Root, resource: Resource) -> dict[str, object]:
     return {
         "database_version": _version(resource),
         "database": f"{database}_app" if database in _BUILT_IN_DATABASES else database,
-        "url_secret": root.names.secret(root.placements[resource.name].secret),
+        "url_secret_id": root.names.secret(root.placements[resource.name].secret),
         "tier": "db-g1-small" if shares_a_core else f"db-custom-{cpus}-{cpus * _MEMORY_MB_PER_CPU}",
         "storage_gb": max(capacity.storage_gb or 0, _SMALLEST_DISK_GB),
     }
