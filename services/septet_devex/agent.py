@@ -36,6 +36,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         observability=envelope.facts(ObservabilityFacts),
     )
     ignored = [".env", "/.cache/"]
+    ignored += [".terraform/"] if any(environment.on_google for environment in platform.environments.values()) else []
     ignored += [pattern for service in platform.services.values() for pattern in catalog.ignored_by(service)]
     files = [
         File(path="README.md", content=readme),

@@ -36,6 +36,51 @@ def jenkins_job(job):
     return File(path=".jenkins/pipelines.yml", content=f"pipelines:\n  web:\n    jobs:\n      - {job}\n")
 
 
+def terraform(body, header='resource "google_sql_user" "a"'):
+    return File(path="deploy/terraform/main.tf", content=f"{header} {{\n  {body}\n}}\n")
+
+
+def database(ip_configuration):
+    settings = f"settings {{\n    ip_configuration {{ {ip_configuration} }}\n  }}"
+    return terraform(settings, 'resource "google_sql_database_instance" "a"')
+
+
+SECRET_VERSION = '"google_secret_manager_secret_version" "a"'
+TERRAFORM_CASES = [
+    ("literal-secret", 2, terraform(f'password_wo = "{PASSWORD}"'), terraform('password_wo = "a${var.x["}"]}"')),
+    ("literal-secret", 2, terraform(f'secret_data_wo = "{PASSWORD}"'), terraform('secret = "stripe-key"')),
+    ("literal-secret", 2, terraform(f"token = <<-A\n  {PASSWORD}\n  A"), terraform(f'/* token = "{PASSWORD}" */')),
+    (
+        "literal-secret",
+        2,
+        terraform(f'env = {{ A = "#", "API_TOKEN" : "{PASSWORD}" }}'),
+        terraform('env = { API_TOKEN = "$${x}", auth-test = "auth.shop2024.example" }'),
+    ),
+    (
+        "literal-secret",
+        2,
+        terraform(f'env = [{{ name = "DB_PASSWORD", value = "{PASSWORD}" }}]'),
+        terraform('env = [{ name = "DB_PASSWORD", value = var.x }]'),
+    ),
+    (
+        "literal-secret",
+        2,
+        terraform(f'default = "{PASSWORD}"', 'variable "db_password"'),
+        terraform("default = null", 'variable "db_password"'),
+    ),
+    ("secret-in-state", 2, terraform("password = var.x"), terraform("password_wo = var.x")),
+    ("secret-in-state", 1, terraform("", f"data {SECRET_VERSION}"), terraform("", f"ephemeral {SECRET_VERSION}")),
+    (
+        "secret-in-state",
+        2,
+        terraform("auth_enabled = true", 'resource "google_redis_instance" "a"'),
+        terraform("auth_enabled = false", 'resource "google_redis_instance" "a"'),
+    ),
+    ("public-database", 3, database("ipv4_enabled = true"), database("ipv4_enabled = false")),
+    ("public-database", 1, database("private_network = var.x"), database("ipv4_enabled = var.x")),
+    ("unreadable-file", 2, terraform('name = "a'), terraform('name = "a\\"{"')),
+    ("unreadable-file", 3, terraform("name = [1"), terraform("name = [1] # [")),
+]
 SOCKET = "-v /var/run/docker.sock:/var/run/docker.sock"
 PIPELINE_CASES = [
     ("floating-tag", 3, gitlab("image: node:24"), gitlab("image: node:$TAG")),
@@ -61,6 +106,7 @@ PIPELINE_CASES = [
 ]
 CASES = [
     *PIPELINE_CASES,
+    *TERRAFORM_CASES,
     (
         "literal-secret",
         4,

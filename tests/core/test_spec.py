@@ -22,6 +22,12 @@ BROKEN = [
     ("services: [api]", ":1: services", "must be a mapping"),
     ("services: {api: {}}\nci: zzz", ":2: ci", "choose from github-actions"),
     ("services: {api: {}}\nsecurity: {profile: strct}", ":2: security.profile", "did you mean 'strict'"),
+    ("targets: [cloud-run]\nservices:\n  a: {env: {K_SERVICE: x}}", ":3: services.a.env.K_SERVICE", "Cloud Run keeps"),
+    (
+        "targets: [cloud-run]\nservices: {a: {}}\nenvironments: {b: {services: {a: {env: {X_GOOGLE_Y: x}}}}}",
+        ":3: environments.b.services.a.env.X_GOOGLE_Y",
+        "Cloud Run keeps",
+    ),
     ("services:\n  api:\n    port: http", ":3: services.api.port", "whole number"),
     ("services:\n  api:\n    port: 70000", ":3: services.api.port", "65535"),
     ("services:\n  api:\n    slo: {latency_ms: 300}", ":3: services.api.slo.latency_ms", "nearest is 250"),

@@ -15,17 +15,17 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tests.support.terraform import refusing_google
 
 PROJECT_NUMBER = "123456789012"
-_VERSIONS = {
+_ENDPOINTS = {
     "ARTIFACT_REGISTRY": "v1",
     "CERTIFICATE_MANAGER": "v1",
     "CLOUD_BILLING": "v1",
     "CLOUD_RUN_V2": "v2",
-    "CLOUD_SCHEDULER": "v1",
+    "CLOUD_SCHEDULER": "v1/scheduler",  # Its jobs have the same paths as Cloud Run's.
     "COMPUTE": "compute/v1",
     "CONTAINER": "v1beta1",
     "IAM": "v1",
     "IAM_BETA": "v1",
-    "MONITORING": "",
+    "MONITORING": "monitoring",
     "REDIS": "v1",
     "RESOURCE_MANAGER": "v1",
     "SECRET_MANAGER": "v1",
@@ -34,7 +34,7 @@ _VERSIONS = {
     "SQL": "sql/v1beta4",
     "STORAGE": "storage/v1",
 }
-_WITH_OPERATIONS = re.compile(r"/locations/(?!.*/scheduler/)|^services/")
+_WITH_OPERATIONS = re.compile(r"^projects/.*/locations/|^services/")
 _DONE = {"name": "done", "done": True, "status": "DONE"}
 
 
@@ -53,11 +53,13 @@ class Google:
         return [thing for path, thing in self.things.items() if re.search(pattern, path)]
 
     def answer(self, method, path, query, body):
+        if method == "POST" and self.refused and re.search(self.refused, path):
+            return None
         path, _, verb = path.partition(":")
         if verb or path.endswith(("setLabels", "billingInfo")) or "/operations/" in path:
             return self._act(path, verb, body)
         if method == "POST":
-            return None if self.refused and re.search(self.refused, path) else self._create(path, query, body)
+            return self._create(path, query, body)
         if method == "GET":
             return self._read(path)
         path = f"{path}/{query['name']}" if path.endswith("/users") else path
@@ -97,16 +99,16 @@ class Google:
         name = (given or body.get("name") or str(len(self.things))).split("/")[-1]
         if parent.endswith("/serviceAccounts"):
             name = f"{body['accountId']}@{project}.iam.gserviceaccount.com"
-            body = {**body["serviceAccount"], "email": name, "uniqueId": "1"}
+            body = {**body["serviceAccount"], "email": name, "projectId": project, "uniqueId": "1"}
         path = f"{parent}/{name}"
         is_short = re.search("/(global|regions)/|^projects/[^/]+/instances", path) and "/locations/" not in path
         made = {"name": name, "project": project, "selfLink": f"https://www.googleapis.com/compute/v1/{path}"}
-        self.things[path] = _allotted(path) | body | (made if is_short else {"name": path})
+        self.things[path] = _allotted(path) | body | (made if is_short else {"name": path.removeprefix("scheduler/")})
         return self._result(path)
 
     def _result(self, path):
         thing = self.things[path]
-        if "selfLink" in thing or (_WITH_OPERATIONS.search(path) and "schedule" not in thing):
+        if "selfLink" in thing or _WITH_OPERATIONS.search(path):
             return {**_DONE, "response": thing}
         return thing
 
@@ -143,8 +145,8 @@ def google_apis():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, refusing_google() as env:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        for api, version in _VERSIONS.items():
-            env[f"GOOGLE_{api}_CUSTOM_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}/{version or 'm'}/"
+        for api, prefix in _ENDPOINTS.items():
+            env[f"GOOGLE_{api}_CUSTOM_ENDPOINT"] = f"http://127.0.0.1:{server.server_port}/{prefix}/"
         try:
             yield google, env
         finally:

@@ -6,16 +6,19 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 @contextmanager
-def recording_server(status):
-    """Yields its `host:port`, and the list of the paths and bodies that it gets."""
+def recording_server(status, body=b"", headers=None):
+    """Yields its `host:port`, and the list of the paths and bodies that it gets. Their headers go in `headers`."""
     received = []
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self):
             received.append((self.path, self.rfile.read(int(self.headers.get("content-length", 0)))))
+            if headers is not None:
+                headers.append(self.headers)
             self.send_response(status)
-            self.send_header("content-length", "0")
+            self.send_header("content-length", str(len(body)))
             self.end_headers()
+            self.wfile.write(body)
 
         do_GET = do_POST = do_CONNECT = answer
 
@@ -23,7 +26,7 @@ def recording_server(status):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}", received
         finally:

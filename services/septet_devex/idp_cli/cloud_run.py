@@ -44,15 +44,15 @@ def _stored_secrets(project: Project, environment: Environment) -> list[str]:
 
 def check_ready(project: Project, environment: Environment, names: list[str]) -> None:
     """Fails, before anything is built or changed, unless Terraform has made what the images go into."""
-    for name in names:
-        service = _service(environment, name)
-        for group, workload in ((service["group"], service["name"]), ("jobs", service["migration"])):
-            try:
-                if workload:
-                    project.run(*_run(environment, group, "describe", workload, "--format=none"))
-            except Failure as failure:
-                advice = f"if {workload} does not exist yet, first run:\n  ./idp provision {environment.name}"
-                raise failure if failure.exit_code == 127 else Failure(f"{failure}; {advice}") from None
+    services = [_service(environment, name) for name in names]
+    workloads = [(service["group"], service["name"]) for service in services]
+    workloads += [("jobs", service["migration"]) for service in services if service["migration"]]
+    for group, workload in workloads:
+        try:
+            project.run(*_run(environment, group, "describe", workload, "--format=none"))
+        except Failure as failure:
+            advice = f"if {workload} does not exist yet, first run:\n  ./idp provision {environment.name}"
+            raise Failure(f"{failure}; {advice}", failure.exit_code) from None
 
 
 def migrate(project: Project, environment: Environment, name: str, image: str) -> None:
@@ -99,8 +99,13 @@ def smoke(project: Project, environment: Environment, name: str) -> None:
         raise Failure(f"{name} is not deployed yet; run `./idp deploy {environment.name} {name}`")
     if not project.dry_run and not _is_ready(revisions[0]):
         raise Failure(f"the newest revision of {name}, {revisions[0]['metadata']['name']}, is not ready")
-    if not service["smoke_path"]:
-        return print(f"{name} has no path to ask from outside, so only its revision was checked", file=sys.stderr)
+    if service["smoke_path"]:
+        _ask(project, environment, service)
+    else:
+        print(f"{name} has no path to ask from outside, so only its revision was checked", file=sys.stderr)
+
+
+def _ask(project: Project, environment: Environment, service: dict[str, Any]) -> None:
     url = project.output(*_run(environment, "services", "describe", service["name"], "--format=value(status.url)"))
     headers = {}
     if not service["public"]:
@@ -109,7 +114,6 @@ def smoke(project: Project, environment: Environment, name: str) -> None:
     await_answer(project, f"{url or 'URL'}{service['smoke_path']}", headers)
     if service["host"]:
         await_answer(project, f"https://{service['host']}{service['smoke_path']}")
-    return None
 
 
 def _service(environment: Environment, name: str) -> dict[str, Any]:

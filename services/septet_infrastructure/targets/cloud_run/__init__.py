@@ -8,7 +8,7 @@ from septet_core.google_cloud import CLOUD_RUN, Names, call, label
 from septet_core.hcl import Block, Code
 from septet_infrastructure.images import TEMPLATES
 from septet_infrastructure.targets.cloud_run.datastores import datastore_blocks
-from septet_infrastructure.targets.cloud_run.root import REGION, Root
+from septet_infrastructure.targets.cloud_run.root import DEPLOYER, REGION, Root
 from septet_infrastructure.targets.cloud_run.workloads import workload_blocks
 from septet_schemas.conventions import Verb, idp
 from septet_schemas.facts import ArchitectFacts, InfrastructureFacts
@@ -50,7 +50,7 @@ def _shared(root: Root) -> Iterator[Block]:
     if hosts := root.hosts:
         yield call("load_balancer", "load-balancer", {"name": named.shared("web"), "region": REGION, "hosts": hosts})
     for host in google_cloud.mirrored_hosts(root.platform, root.environment):
-        mirror = {"name": named.mirror(host), "region": REGION, "host": host, "deployer": Code("local.deployer")}
+        mirror = {"name": named.mirror(host), "region": REGION, "host": host, "deployer": DEPLOYER}
         yield call(label("mirror", re.sub("[.:]", "__", host)), "image-mirror", mirror)
 
 

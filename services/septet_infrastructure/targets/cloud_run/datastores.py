@@ -13,6 +13,7 @@ from septet_schemas.facts import Resource
 
 _SMALLEST_DISK_GB = 10
 _MEMORY_MB_PER_CPU = 3840
+_FLAGS = {"postgres": {"log_checkpoints": "on", "log_lock_waits": "on", "log_temp_files": "0"}}
 _BUILT_IN_DATABASES = frozenset(
     {"postgres", "template0", "template1", "cloudsqladmin", "mysql", "sys", "information_schema", "performance_schema"}
 )
@@ -67,6 +68,7 @@ def _cloud_sql(root: Root, resource: Resource) -> dict[str, object]:
         "url_secret_id": root.names.secret(root.placements[resource.name].secret),
         "tier": "db-g1-small" if shares_a_core else f"db-custom-{cpus}-{cpus * _MEMORY_MB_PER_CPU}",
         "storage_gb": max(capacity.storage_gb or 0, _SMALLEST_DISK_GB),
+        "flags": _FLAGS.get(resource.type),
     }
 
 

@@ -7,7 +7,7 @@ from septet_core.google_cloud import CLOUD_RUN, Names
 from septet_core.hcl import Code
 from septet_schemas.facts import ArchitectFacts, Capacity, Environment, Placement, Resource
 
-REGION = Code("var.region")
+REGION, DEPLOYER = Code("var.region"), Code("local.deployer")
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator
 
+from septet_core.catalog import CONTAINER
 from septet_core.google_cloud import call, form_of, label
 from septet_core.hcl import Block, Code
 from septet_infrastructure.targets.cloud_run.datastores import access_to
-from septet_infrastructure.targets.cloud_run.root import REGION, Root
+from septet_infrastructure.targets.cloud_run.root import DEPLOYER, REGION, Root
 from septet_schemas.conventions import CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN
 from septet_schemas.facts import Service
 
-_DEPLOYER = Code("local.deployer")
+# A new instance may get no connection into the network for over a minute, which is all that a starter would wait.
+_PATIENCE = {"STARTUP_SECONDS": "240"}
 
 
 def workload_blocks(root: Root, service: Service) -> Iterator[Block]:
@@ -19,12 +21,12 @@ def workload_blocks(root: Root, service: Service) -> Iterator[Block]:
     identity = {
         "account_id": root.names.account(name),
         "display_name": f"{name} in {root.environment.name}",
-        "deployer": _DEPLOYER,
+        "deployer": DEPLOYER,
         "secrets": list(dict.fromkeys(map(_id_of, secrets.values()))),
     }
     yield call(label("identity", name), "identity", identity)
     yield Block("locals", {container: _container(root, service, secrets)})
-    common = {"region": REGION, "deployer": _DEPLOYER, "container": Code(f"local.{container}")}
+    common = {"region": REGION, "deployer": DEPLOYER, "container": Code(f"local.{container}")}
     own = _ARGUMENTS[form](root, service)
     yield call(label("service", name), form, {"name": root.names.workload(name), **common, **own})
     if service.migrate:
@@ -48,6 +50,8 @@ def _container(root: Root, service: Service, secrets: dict[str, object]) -> dict
     for link in service.calls:
         env[link.variable] = Code(f'"https://{root.names.workload(link.name)}-${{local.run_domain}}"')
     env |= {CALLS_AUTH_VARIABLE: GOOGLE_ID_TOKEN} if service.calls else {}
+    if service.is_job and service.uses and service.runtime != CONTAINER:
+        env |= _PATIENCE
     env |= service.env | root.environment.services[service.name].env
     tags = [access.tag for access in accesses.values() if access.tag]
     return {
@@ -73,7 +77,7 @@ def _service(root: Root, service: Service) -> dict[str, object]:
         "max_instances": capacity.max_replicas,
         "public": is_public or None,
         "worker": not service.is_web or None,
-        "invokers": {**callers, "smoke-test": _DEPLOYER} if service.is_web and not is_public else None,
+        "invokers": {**callers, "smoke-test": DEPLOYER} if service.is_web and not is_public else None,
     }
 
 
