@@ -124,7 +124,7 @@ DEPLOYED_TOOL_FAULTS = [
     ("terraform", "jenkins", f"{ROOT}/service-orders.tf", "min_instances", "fewest", "fewest"),
     ("tflint", "jenkins", f"{ROOT}/variables.tf", "variable", 'variable "unused" {}\nvariable', "unused"),
     ("groovy", "jenkins", "Jenkinsfile", "{", "{{(", "Jenkinsfile"),
-    ("check-jsonschema", "gitlab-ci", ".gitlab-ci.yml", "workflow:", "workflow: 7\n.old:", "workflow"),
+    ("check-jsonschema", "gitlab-ci", ".gitlab-ci.yml", "  script:", "  scrip:", "scrip"),
 ]
 TOOL_FAULTS = [
     ("docker compose", "compose.yaml", "read_only:", "readonly:", "readonly"),

@@ -82,7 +82,8 @@ resources:
 
 targets:
   openshift: {title: OpenShift}
-  ecs: {title: Amazon ECS, aliases: [aws ecs, fargate]}
+  ecs: {title: Amazon ECS, aliases: [aws ecs]}
+  fargate: {title: AWS Fargate}
   ec2: {title: Amazon EC2}
   lambda: {title: AWS Lambda, aliases: [aws lambda, lambdas]}
   beanstalk: {title: Elastic Beanstalk, aliases: [elastic beanstalk]}

@@ -4,7 +4,7 @@ The terms are written as a string of one letter each, so that a way of naming is
 
     n  a word that could be a name    q  one that must be    T  a runtime or framework    R  another technology
     S  service, worker, API           F  frontend, gateway   P  services, workers         a  an article
-    c  called                         i  in, with, is        d  de                        f  for
+    c  called                         i  in, with, is        d  de    f  for    r  que    ~  a word of no weight
 """
 
 import re
@@ -16,7 +16,9 @@ from septet_platform_architect.request.words import Term
 
 _PUNCTUATION = {"stop": ".", "comma": ",", "colon": ":", "arrow": ":", "open": "(", "close": ")", "joins": "&"}
 _LETTERS = {"called": "c", "plurals": "P", "parts": "F", "articles": "a", "links": "i", "of": "d", "for": "f"}
-_NOT_A_NAME = re.compile(r"\d.*|.{4,}(?:able|ible|ous|ful|less|ized|ised|ated|ly|mente|-based|-ready|-only|-driven)")
+_NOT_A_NAME = re.compile(
+    r"\d.*|.{4,}(?:able|ible|ous|ful|less|ized|ised|ated|(?<![aibp])ly|mente|-based|-ready|-only|-driven)"
+)
 
 _ASIDE = r"(?:\([^()]*\)|[i:,]?T[TR]*(?:[i&]R+)?)?"
 _AND = "(?:,&|,|&)a?"
@@ -32,11 +34,14 @@ _SURE = [
     rf"(?:a|{_START})[T~]*([nq]{{1,2}}|F(?=T*S))T*[SF]",
     r"[SF](?:i?T+)?da?([nq])",
     r"(q)",
+    r"S(?:iT+)?,([nq]),",
+    rf"(?:a|{_START})S([nq])(?=[,:(]?i?a?[TR]|,?i|[,.r]|$)",
+    r"([nq]),aT+[Sn]",
 ]
 # These also fit ordinary prose, so they count only where the request has several services.
 _IN_COMPANY = [
     rf"[SF](?:i?T+)?f([nq]){_END}",
-    rf"{_START}a?([nq]{{1,2}})S?[(:i,]a?T",
+    rf"{_START}a?([nq]{{1,2}})S?[(:i,]a?(?:[SFn]i)?T",
     rf"Tfa?([nq])S?{_END}",
     r"T\(([nq])\)",
     r"T~*([FS])(?![cd])",
@@ -78,6 +83,9 @@ def find_anchors(terms: list[Term], text: str) -> list[Anchor]:
     for at, term in enumerate(terms):  # "a FastAPI app and a worker"
         if term.kind and not term.denied and not _is_spoken_for(at, found, shape):
             found[at] = sure[at] = Anchor(None, at, at, term.kind)
+    for at in _timed(terms):  # "a program that runs every night"
+        subject = next((n for n in range(at, max(at - 9, -1), -1) if n in found and "." not in shape[n:at]), at)
+        found[subject] = sure[subject] = replace(found.get(subject, Anchor(None, at, at)), kind="job")
     distinct = {anchor.name or (anchor.kind, _stack_near(terms, anchor)) for anchor in found.values()}
     anchors = found if len(distinct) > 1 else sure | {at: anchor for at, anchor in found.items() if anchor.kind}
     return [anchors[at] for at in sorted(anchors)]
@@ -105,6 +113,19 @@ def _collect(patterns: list[str], shape: str, terms: list[Term], text: str, foun
             found[at] = replace(anchor, kind=next((k for k in ("worker", "job") if f"nouns_of:{k}" in ending), None))
 
 
+def _timed(terms: list[Term]) -> list[int]:
+    """Where something is said to run at set times, in a sentence that names no job."""
+    with_job = {
+        term.sentence for term in terms if term.kind == "job" or term.phrase.startswith(("ci", "pipeline", "test"))
+    }
+    return [
+        at
+        for at, term in enumerate(terms)
+        if term.has("fires") and term.sentence not in with_job
+        if any(t.sentence == term.sentence and (t.has("times") or t.key("schedules")) for t in terms[at + 1 : at + 7])
+    ]
+
+
 def _taken(found: dict[int, Anchor]) -> set[int]:
     return {at for anchor in found.values() for at in (anchor.first, anchor.last)}
 
@@ -116,7 +137,10 @@ def _is_spoken_for(noun: int, found: dict[int, Anchor], shape: str) -> bool:
 
 def _kind_near(terms: list[Term], shape: str, start: int, last: int) -> str | None:
     after = re.match(r"[T(:i,a]{0,4}[SP]" if shape[last + 1 : last + 2] in "(:" else r"T*[SP]", shape[last + 1 :])
-    before = re.search(r"[SP][iT~R]*$", shape[: start + 1].removesuffix("c"))
+    # Before the name, or before the list that it is in.
+    before = re.search(r"[SP][iT~R]*[,c:]*$", shape[:last]) or re.search(
+        r"[SP][iT~R]*$", shape[: start + 1].rstrip("c")
+    )
     at = last if shape[last] == "S" else last + after.end() if after else before.start() if before else None
     return None if at is None else terms[at].kind
 
@@ -135,6 +159,8 @@ def _letter(term: Term) -> str:
         return "-" if term.denied else "T" if term.is_stack else "R"
     if term.has("quoted") and not term.has("filler", "idioms"):
         return "q"
+    if term.phrase == "que":
+        return "r"
     if term.key("nouns_of"):
         return "S"
     if letter := next((letter for tag, letter in _LETTERS.items() if term.has(tag)), None):
@@ -146,5 +172,12 @@ def _letter(term: Term) -> str:
         ending[1:] and {"nouns_of:web", "nouns_of:worker", "nouns_of:job", "parts"} & tags_of(ending[-1])
     ) or "svc" in ending[1:]:
         return "q"
-    is_free = term.tags <= {"features", "homonyms", "other_subjects", "no_slips"} or term.has("nouns")
+    is_free = term.tags <= {
+        "features",
+        "everyday",
+        "very_common",
+        "homonyms",
+        "other_subjects",
+        "no_slips",
+    } or term.has("nouns")
     return "n" if is_free and not _NOT_A_NAME.fullmatch(term.phrase) else "~" if not term.tags else "-"

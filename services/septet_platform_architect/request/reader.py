@@ -13,6 +13,8 @@ from septet_platform_architect.request.words import Term
 
 # Words with only these tags say something that no rule has used.
 _TELLING = {
+    "everyday",
+    "very_common",
     "homonyms",
     "ambiguous",
     "idioms",

@@ -1,24 +1,45 @@
 """A request being read: its terms, and the spec and reasons gathered so far."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from septet_core.agent import Decisions
 from septet_core.catalog import Group, Technology
-from septet_platform_architect.request.denial import mark_denied
+from septet_platform_architect.request import changes, negation
 from septet_platform_architect.request.names import find_anchors
 from septet_platform_architect.request.segments import Segments
+from septet_platform_architect.request.senses import keep_technologies
 from septet_platform_architect.request.words import Term, read_terms
 from septet_schemas.outputs import Unsupported
 
 Span = tuple[int, int]
 Mention = tuple[Term, Technology]
+# In this order, since a later one looks at what the earlier ones denied.
+_DENYING = [
+    negation.negated,
+    negation.judged,
+    negation.put_off,
+    changes.moved_from,
+    changes.passed_over,
+    changes.picked_by_order,
+    changes.corrected,
+    changes.given_up,
+]
+
+
+def _mark_denied(terms: list[Term]) -> list[Term]:
+    for rule in _DENYING:
+        denied = set(rule(terms))
+        terms = [replace(term, denied=True) if at in denied else term for at, term in enumerate(terms)]
+    kept = set(negation.reinstated(terms))
+    return [replace(term, denied=False) if at in kept else term for at, term in enumerate(terms)]
 
 
 class Reading:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.terms = mark_denied(read_terms(text))
+        self.terms = _mark_denied(keep_technologies(read_terms(text), text))
         self.anchors = find_anchors(self.terms, text)
         self.segments = Segments(self.terms, self.anchors)
         self.understood: list[Span] = [(self.terms[a.first].start, self.terms[a.last].end) for a in self.anchors]
@@ -38,17 +59,16 @@ class Reading:
             return any(term.has(*tags) for term in self.terms)
 
         named = {term.technology for term in self.terms if term.technology}
-        is_described = has("platform") and (has("wishes") or bool(named))
-        if has("strong") or (is_described and len(named) > 1 and has("wishes")):
+        sure = [term for term in self.terms if term.technology and not term.has("homonyms", "ambiguous")]
+        is_about_software = has("platform", "software", "features", "plurals") or any(t.kind for t in self.terms)
+        if has("strong") or len(named) > 2 or (named and has("platform") and has("wishes")):
             return True
-        if has("other_subjects") and not (is_described and named and has("wishes")):
-            return len(named) > 2
+        if has("other_subjects") or ("?" in self.text and not is_about_software):
+            return len(named) > 1 and has("wishes") and not has("other_subjects")
         is_terse = sum(not term.tags and not term.technology for term in self.terms) < 2
-        is_plain = any(term.is_stack and not term.has("homonyms", "ambiguous") for term in self.terms)
-        has_context = (
-            has("software", "features", "wishes") or is_terse or len(named) > 1 or (is_plain and "?" not in self.text)
-        )
-        return is_described or bool(named and has_context) or (has("platform") and (is_terse or len(self.anchors) > 1))
+        if named:
+            return is_about_software or is_terse or len(named) > 1 or any(term.is_stack for term in sure)
+        return has("platform") and (has("wishes") or is_terse or len(self.anchors) > 1)
 
     def _denied_throughout(self) -> set[Technology]:
         """A denial holds until the thing is asked for again, unless it is about one service among several."""

@@ -32,16 +32,16 @@ other_subjects:
   isla, snake, serpiente, pet, mascota, vacation, holiday, vacaciones, train, tren, homework, interview, entrevista, salary,
   salario, sueldo, tutorial, course, curso, learn, aprender, explain, explica*, summarize, summarise, resumen, history of,
   historia de, difference between, diferencia entre, diferencia hay, what is, whats the, what are, what does, que es, que son,
-  que significa, which is, cual es, who, quien, when was, why does, why is, por que, compare, compara, vs, versus, pros and cons,
+  que significa, which is better, cual es, who, quien, when was, why does, why is, por que, compare, compara, vs, versus, pros and cons,
   write a function, write a script, escribe una funcion, function that, funcion que, regex, sort a, reverse a, traceback,
-  exception, fix this, book, libro, movie, pelicula, birthday, cumpleanos, recommend a, recomienda*, how much, cuanto
+  exception, fix this, book, libro, movie, pelicula, birthday, cumpleanos, recommend a, recomienda*, how much, cuanto, pronounce, pronuncia*, tell me about, who invented
 
 # ---- Technologies
 
 # More spellings, which a spec does not take.
 spellings:
   kubernetes: kube, kubectl, kustomize, minikube, k3d, microk8s, k8, rancher, autopilot, kubernetes engine, kuber
-  cloud-run: google cloud run, cloud runs, gcp run
+  cloud-run: google cloud run, cloud runs, gcp run, clod run, coud run, clould run, claud run, cloud rn, cloud rum, cluod run
   compose: compose file, dockercompose
   github-actions: github action, gh action, github workflows, github ci, actions, acciones de github, githubactions
   gitlab-ci: gitlab ci cd, gitlab pipelines, gitlabci, gitlab runners, gitlab ci.yml
@@ -56,12 +56,12 @@ spellings:
   go: go lang
   net-http: stdlib, standard library, std lib, libreria estandar, biblioteca estandar
   spring-boot: sprint boot, spring mvc, spring webflux
-  postgres: posgres, postgress, posgre, postgis, timescaledb, pgvector, alloydb, postgre sql
-  mysql: my sql, mysq, myslq, msql, mysl
-  mongodb: mongo db, mongoose, atlas
-  redis: memorystore, reddis, rediss, redsi, reids
-  rabbitmq: rabbit mq, amqp, rmq
-  kafka: kafak, kakfa, kafca, kaffka, kafa, confluent, msk
+  postgres: posgres, postgress, posgre, postgis, timescaledb, pgvector, alloydb, postgre sql, psycopg, psycopg2, asyncpg, pgx
+  mysql: my sql, mysq, myslq, msql, mysl, pymysql, mysql2
+  mongodb: mongo db, mongoose, atlas, pymongo
+  redis: memorystore, reddis, rediss, redsi, reids, ioredis, jedis, bullmq
+  rabbitmq: rabbit mq, amqp, rmq, pika, amqplib
+  kafka: kafak, kakfa, kafca, kaffka, kafa, confluent, msk, kafkajs, sarama
 # One word for several.
 bundles:
   mern: [express, mongodb]
@@ -72,13 +72,23 @@ bundles:
 # A slip away from a technology, and not one.
 no_slips: string, spring, sprint, expreso, expresa, expresar, impress, progress, redes, rabbi, angular, mongol, composer, compost
 # Alone, these do not show that a text is about software.
-homonyms: python, piton, java, flask, gin, ruby, rust, kafka, jenkins, oracle, cassandra, django, scala, elixir, mongo, docker, bun
+homonyms:
+  python, piton, java, flask, gin, ruby, rust, kafka, jenkins, oracle, cassandra, django, scala, elixir, mongo, docker, bun
 # These name a technology only with a sign of it close by.
 ambiguous:
   go, express, spring, react, node, next, nest, echo, chi, swift, compose, actions, atlas, rabbit, vault, helm, swarm, lambda,
-  sentry, nomad, argo, travis, tornado, angular, rails, phoenix, fiber, ts, js, autopilot, rancher, confluent, ember, sinatra,
-  stdlib, standard library, std lib, libreria estandar, biblioteca estandar, kube
-leads: in, with, using, use, uses, on, en, con, usando, usa, usan, usamos, sobre, write, is, are, es, son, all, todo, mostly, only
+  sentry, nomad, argo, travis, tornado, angular, rails, phoenix, fiber, ts, js, autopilot, rancher, confluent, ember, sinatra
+# Of those, these need more of a sign than the rest.
+very_common: next, actions, echo, swift, atlas, compose
+libraries: stdlib, standard library, std lib, libreria estandar, biblioteca estandar
+# Close to one of these, such a word means what it does in daily life.
+everyday:
+  coffee, cafe, beans, roast*, island, isla, indonesia, sumatra, bali, snake*, serpiente*, reptil*, ball, zoo, tonic*, distill*,
+  destiler*, cocktail*, coctel*, ginebra, whisky, vodka, rum, ron, artesanal, bottle*, botella*, sell, sells, selling, vend*,
+  import, imports, importamos, jewel*, joya*, gem, gems, iron, metal, corrosion, oxido, thermos, termo*, steel, novel*, novela*,
+  author, escritor, guitar*, reinhardt, jazz, season, temporada, flowers, garden*, mattress*, water, bird*, birds, egg, eggs,
+  courier, shipping, parcel*, delivery, train, trains, board game, tournament*, club, torneo*, players, lymph, festival
+leads: in, with, using, use, uses, on, en, con, usando, usa, usan, usamos, sobre, write, is, are, es, son, all, todo, mostly, only, its
 # Everyday phrases, in which no word is what it seems.
 idioms:
   go live, go with, go ahead, go down, go up, go for, go through, go into, go to, go out, go back, go over, go off, go wrong,
@@ -98,7 +108,7 @@ idioms:
   no rush, no more than, not optional, isnt optional, not negotiable, non negotiable, no es opcional, no es negociable,
   dont forget, do not forget, no olvides, no te olvides, no olvidar, no puede faltar, no pueden faltar, que no falte,
   sin falta, dont mind, no nos importa, sin duda, sin embargo, if not, whether or not, al menos, por lo menos, mas o menos,
-  antes de, drop in, cant wait, no longer than, no one, used by, used for, used as
+  antes de, drop in, cant wait, no longer than, no one, used by, used for, used as, scales to zero, scale to zero, scaling to zero, zero downtime, escala a cero, would you mind, nos sobra, me sobra, de sobra
 # As a name for the CI system these give way to any other, since they are also where code is kept.
 hosts: github, gitlab, bitbucket
 # Every platform has these. Asking to go without one gets a warning.
@@ -127,25 +137,47 @@ deny:
   banned, gave up on, no longer, no more, used to, previously, formerly, originally, we were on, we were using, we had,
   sin, ni, nada de, nunca, jamas, tampoco, menos, excepto, salvo, en vez de, en lugar de, ya no, nadie, ningun, ninguna, cero,
   quita*, elimin*, evit*, olvida*, descart*, odiamos, odio, hartos de, harto de, cansados de, dejamos, dejando, dejar, dejado,
-  salir de, saliendo de, fuera, antes, usabamos, teniamos, estabamos en, adios
+  salir de, saliendo de, fuera, antes, usabamos, teniamos, estabamos en, adios, wouldnt, couldnt, havent, hasnt, wasnt, refuse*, vetoed, rechaz*, neither is, nor is, neither are, no hay, prescind*, minus, deja de, dejado de, dejar de, give up, renunci*
 # After these, a feature is something that they miss.
 lacks: have no, has no, dont have, do not have, there is no, theres no, no tenemos, no tengo, no hay, no tiene
 # These deny the mention before them.
-deny_after:
+verdicts:
   is out, are out, is gone, are gone, is history, is dead, overkill, too heavy, too complex, too complicated, too much,
-  too expensive, unnecessary, off the table, out of scope, out of the question, off limits, forbidden, deprecated, obsolete,
+  too expensive, unnecessary, off the table, out of scope, off limits, forbidden, deprecated, obsolete,
   is going away, going away, on its way out, on the way out, being replaced, been replaced,
-  was replaced, not an option, no thanks, nope, nah, no way, hard pass, didnt work, did not work, a mistake, never again,
+  was replaced, no thanks, nope, nah, no way, hard pass, didnt work, did not work, a mistake, never again,
   sobra, sobran, demasiado, innecesario, prohibido, excesivo, ni hablar, ni de broma, ni loco, ni en pintura, no gracias,
-  no es opcion, no es una opcion, es historia, se va
+  es historia, se va, lost, perdio, no longer exists, ya no existe, ya no esta, is not ours, belongs to, es de otro, never happened, fell through
 # The same, at the end of a clause: not in "it has to go live".
-deny_last: has to go, must go, can go, needs to go, should go
+last_words: has to go, must go, can go, needs to go, should go
 # These deny the mentions of their clause.
 later:
   later, later on, someday, some day, eventually, in the future, next year, down the road, down the line, phase two, phase 2,
-  mas adelante, en el futuro, algun dia, el ano que viene, mas tarde, para despues
+  mas adelante, en el futuro, algun dia, el ano que viene, mas tarde, para despues, in a couple of years, in a year, years from now, one day, at some point, for the future, a futuro, dentro de unos
 # These end a denial.
 affirm: just, only, but, now, so, prefer, because, since, still, solo, solamente, pero, sino, ahora, porque, asi que, preferimos, si
+# After a denial these say it again. Any other denial undoes it.
+agrees: ni, nada de, ningun, ninguna, nunca, tampoco, nor, neither
+past: antes, previously, originally, formerly, used to, usabamos, teniamos, ya no, nadie, tampoco
+# These repeat an earlier denial, if there is one.
+echoes: neither is, nor is, neither are, tampoco
+# These deny the mention before them, unless it is denied already: "going without Redis is not an option".
+impossible: not an option, isnt an option, out of the question, no es opcion, no es una opcion, unthinkable, impensable
+# These denials are verbs, which may point back: "Redis, which we dropped last year".
+verbs: dropped, ditch*, removed, retir*, decommission*, abandon*, rejected, scrapped, banned, ruled out, quita*, elimin*, descart*,
+  dejamos, hate, odiamos, refuse*, vetoed, rechaz*, teniamos, usabamos, kill*
+relative: which, that, que, was, were, been, got, lo, la, fue, esta
+passive: needed, required, wanted, necessary, allowed, used, hace falta, necesario, necesaria
+both: either, them, those, both, ninguno, ninguna, ambos
+# With `out` after the mention, these deny it: "take Kafka out".
+separable: take, took, taken, taking, leave, left, cut, rip, ripped, pull, pulled, keep, kept, throw, threw, phase, swap
+# These take a denial back: "I hate Jenkins, but we are stuck with it".
+reinstates:
+  stuck with, put it back, bring it back, brought it back, want it back, add it, add it back, keep it, still do, still are,
+  still use, and need it, but need it, but we need it, we do need it, but want it, and want it, it stays, has to stay, mandatory,
+  mandated, compulsory, have to use it, no choice, obligatorio, obligan, se queda, seguimos, lo necesitamos, lo queremos, ponlo,
+  anadelo, toca usarlo, sigue ahi
+contrast: but, pero
 # A denial passes these on its way to a mention.
 passes:
   need*, want*, requir*, use, used, uses, using, run, running, deploy*, going, planning, plan, touch*, manag*, maintain*, add,
@@ -153,9 +185,9 @@ passes:
   any more, longer, again, yet, at all, for now, this time, here, thanks, anything, kind of, more, please, be, being, have,
   having, live, do, work, go, like, give, set up, think, consider, necesit*, quer*, quier*, usa*, uso, utiliz*, hace falta,
   hacen falta, falta, vamos, va, van, meter, metas, pongas, poner, desplegar, nos, interesa, gusta, sirve, necesario, necesaria,
-  nada, saber, por ahora, de momento, todavia, aun, mas, podemos, puedo, vivir, prescindir, hay
+  nada, saber, por ahora, de momento, todavia, aun, mas, podemos, puedo, vivir, hay, appear*, anywhere, exist*, either, both, dream, dream of, hemos, ha, he, pensamos, see, hear, install*, ship*, bring, expect, absolutely
 prepositions: on, in, with, for, to, at, from, under, across, en, con, para, sobre, de, a, al, por
-pronouns: it, that, them, those, lo, la, los, las, eso, esa, ese
+pronouns: it, that, them, those, lo, la, los, las, eso, esa, ese, either, ninguno, ninguna, ambos
 joins: and, y, e, plus
 alternatives: or, nor, o, ni, u
 # A change from the mentions before a word of `towards` to one of the same sort after it.
@@ -165,21 +197,26 @@ moves:
 # With no word of `towards`, these deny what follows them.
 replaces: replac*, swap*, supersed*, sustitu*, reemplaz*, remplaz*
 towards: to, with, for, in, into, onto, by, as, a, al, en, por, con, hacia
+# Data goes from and to as well.
+flows: read, reads, reading, write, writes, writing, copy, copies, copying, sync*, consum*, stream*, send*, load*, pull*, lee, leen, copia*, datos, data, events
 origins: from, off, de, del, desde
 favours: over, antes que, mejor que, frente a
 # These give way to a later mention in the same place: a database to a database, a CI system to a CI system.
 tentative:
   considered, considering, evaluated, looked at, thought about, was thinking, were thinking, suggested, proposed, tried,
   debated, at first, initially, started with, started on, started out, was, were, planteamos, pensamos en, pensabamos, valoramos,
-  evaluamos, probamos, empezamos con, al principio, era, eran, estaba
+  evaluamos, probamos, empezamos con, al principio, era, eran, estaba, between, entre, torn
 # The same, where a word of `intends` comes between.
 present: currently, today, right now, at the moment, actualmente, hoy, ahora mismo, old, legacy, antiguo, antigua, viejo, vieja
 intends: but, want, wed like, would like, id like, new, target, pero, queremos, quiero, nuevo, nueva, moving, switching
 # A second thought: the mention beside one of these takes the place of the last of its sort.
 corrects:
   actually, wait, scratch that, strike that, make that, make it, on second thought, on second thoughts, i mean, i meant, sorry,
-  correction, oops, instead, changed my mind, never mind, nevermind, or rather, mejor, mejor dicho, perdon, digo, espera,
-  quise decir, pensandolo bien, pensandolo mejor, corrijo, en realidad, en su lugar, al final
+  correction, oops, changed my mind, never mind, nevermind, or rather, mejor, mejor dicho, perdon, digo, espera,
+  quise decir, pensandolo bien, pensandolo mejor, corrijo, en realidad, al final
+instead: instead, en su lugar
+former: the former, the first one, the first, el primero, la primera
+latter: the latter, the second one, the second, el segundo, la segunda, el ultimo
 also: also, too, as well, add, both, another, tambien, ademas, anade, agrega, otro, otra
 
 # ---- Services
@@ -187,20 +224,23 @@ also: also, too, as well, add, both, another, tambien, ademas, anade, agrega, ot
 nouns_of:
   web: api, service, microservice, micro service, app, application, server, servicio, microservicio, aplicacion, micro
   worker: worker, consumer, consumidor, background worker, queue worker, daemon
-  job: job, cron, cronjob, cron job, batch job, scheduled job, scheduled task, tarea programada, trabajo programado, proceso batch
+  job: job, cron, cronjob, cron job, batch job, scheduled job, scheduled task, tarea programada, trabajo programado, proceso batch, batch, cron task, lote
 # These are a service's name as well.
 parts: frontend, front end, front, backend, back end, back, gateway, api gateway, bff, ui, storefront, admin
 plurals:
   apis, services, microservices, micro services, apps, applications, backends, workers, consumers, jobs, cron jobs, cronjobs,
   servicios, microservicios, aplicaciones, micros
-called: called, named, call it, name it, llamado, llamada, llamados, llamadas, se llama, se llaman, de nombre
+called: called, named, call it, name it, llamado, llamada, llamados, llamadas, se llama, se llaman, de nombre, name, nombre
 articles: a, an, the, our, my, one, another, un, una, uno, el, la, los, las, nuestro, nuestra, mi, otro, otra
 links: in, is, are, uses, using, runs on, running, written in, built with, built on, built in, on, with, en, con, es, usa, va en,
-  esta en, hecho en, hecha en, escrito en, escrita en, corre en
+  esta en, hecho en, hecha en, escrito en, escrita en, corre en, which is, that is, que es, it is, esta desarrollado en, desarrollado en, developed in
 of: de, del
 for: for, para
 calls: calls, calling, talks to, depends on, llama a, llama al, habla con, depende de
 numbers: {two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10, dos: 2, tres: 3, cuatro: 4, cinco: 5, seis: 6}
+# Before a time, these make a service a job: "it runs every night".
+fires: runs, fires, triggered, should run, to run, that run, corre, corra, ejecuta, ejecute, lanza, dispar*, runs on
+times: every, each, cada, schedule, once a, todos los, todas las, at midnight, on a schedule, first of each
 schedules:
   "0 * * * *": hourly, every hour, each hour, cada hora
   "0 3 * * *": nightly, daily, every night, each night, every day, each day, once a day, cada noche, cada dia, nocturno, nocturna, diario, diaria
@@ -220,6 +260,8 @@ public: public, publicly, internet facing, public facing, customer facing, publi
 
 # ---- The rest
 
+english: the, and, with, we, our, is, for, to, of, it, in, on, need, want
+spanish: el, la, los, las, un, una, y, con, en, de, que, para, por, del, es
 # These never name a service, and are not reported as unread.
 filler:
   of, at, as, its, am, has, does, can, could, would, should, must, will, i, id, im, ive, me, we, weve, were, well, us, you, your,

@@ -15,11 +15,12 @@ _MARKS = {
     **dict.fromkeys(":=", "colon"),
     **dict.fromkeys("([", "open"),
     **dict.fromkeys(")]", "close"),
-    "&": "joins",
+    **dict.fromkeys("&+", "joins"),
 }
 _TOKEN = re.compile(
     rf"(?:{WORD})(?:-\w+)*|->|=>|(?<=\w) - |[{re.escape(''.join(m for m in _MARKS if len(m) == 1))}]", re.I
 )
+_NUMBERED = re.compile(r"(?m)^ *\d{1,2}[.)](?= )|\(\d\)|(?<= )\d\)")
 _QUOTES = "\"'`\u201c\u201d\u2018\u2019\u00ab\u00bb"
 _LONGEST_PHRASE = 5
 CLAUSE_ENDS = frozenset({"stop", "comma", "colon", "open", "close"})
@@ -81,9 +82,14 @@ def read_terms(text: str) -> list[Term]:
         tags = tags_of(phrase) | ({"quoted"} if first.is_quoted else set())
         for technology in technologies_of(phrase) or [None]:
             terms.append(Term(first.start, tokens[index - 1].end, sentence, phrase, tags, technology))
-    return [
-        term if _is_technology(terms, at, text) else replace(term, technology=None) for at, term in enumerate(terms)
-    ]
+    return _in_one_language(terms)
+
+
+def _in_one_language(terms: list[Term]) -> list[Term]:
+    """`a` is an article in English, and `to` in Spanish."""
+    is_spanish = sum(term.has("spanish") for term in terms) > sum(term.has("english") for term in terms)
+    wrong = {"articles"} if is_spanish else {"towards", "prepositions"}
+    return [replace(term, tags=term.tags - wrong) if term.phrase == "a" else term for term in terms]
 
 
 def _holds(phrase: str, tokens: list[_Token], index: int, text: str) -> bool:
@@ -97,12 +103,15 @@ def _holds(phrase: str, tokens: list[_Token], index: int, text: str) -> bool:
         after = [found for token in tokens[index + 2 : index + 3] for found in technologies_of(token.word)]
         is_led = before in ("in", "en", "use", "using", "is", "es") or any(found.runtime == "go" for found in after)
         return not (is_capital or is_led)
+    last = words[-1]
+    if last.word in ("go", "next", "node") and text[last.start].isupper() and text[words[0].start].islower():
+        return False
     longer = tokens[index + len(words) - 1 : index + len(words) + 1]  # "by Spring Boot", "the Next JS app"
     return not (len(longer) == 2 and technologies_of(" ".join(token.word for token in longer)))
 
 
 def _tokens(text: str) -> Iterator[_Token]:
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(_NUMBERED.sub(lambda mark: " " * len(mark[0]), text)):
         word, (start, end) = fold(match[0]), match.span()
         is_quoted = start > 0 and text[start - 1] in _QUOTES and text[end : end + 1] in tuple(_QUOTES)
         if word in _MARKS or is_known(word):
@@ -118,44 +127,3 @@ def _tokens(text: str) -> Iterator[_Token]:
             joined = " ".join(part.word for part in parts)
             is_name = is_quoted or not (is_known(joined) or any(technologies_of(part.word) for part in parts))
             yield from [_Token(word, start, end, is_quoted)] if is_name and (is_quoted or parts[1:]) else parts
-
-
-def _is_technology(terms: list[Term], at: int, text: str) -> bool:
-    term = terms[at]
-    if not term.technology or not term.has("ambiguous"):
-        return True
-    before = next((t for t in reversed(terms[max(at - 1, 0) : at]) if not t.has("stop")), None)
-    after = next((t for t in terms[at + 1 : at + 2] if not t.has("stop")), None)
-    if (term.technology.runtime and " " in term.phrase) or term.phrase == "stdlib":  # Every language has its library.
-        return any(t.technology and t.technology.name == term.technology.runtime for t in terms)
-    if term.phrase == "node" and before and (before.phrase.isdigit() or before.has("numbers")):  # "a 3 node cluster"
-        return bool(after and after.has("plurals"))
-    is_capital = text[term.start].isupper() and not text.isupper()
-    if (before and is_capital) or (after and _is_software(after)) or re.match(r" ?v?\d+\b(?! ?%)", text[term.end :]):
-        return True
-    if term.phrase in ("next", "actions", "echo", "swift", "atlas") and not (
-        before and before.has("leads", "colon", "open")
-    ):
-        return (
-            _is_listed(terms, at, -1) and _is_listed(terms, at, 1) and any(t.technology for t in terms if t is not term)
-        )
-    is_led = before is not None and (
-        before.has("leads", "deny", "colon", "open", "arrow") or before.technology is not None
-    )
-    is_moved_to = before is not None and before.has("towards", "origins") and any(t.has("moves") for t in terms[:at])
-    is_alone = (
-        after is None or after.has(*CLAUSE_ENDS, "joins", "alternatives", "leads", "for") or bool(after.technology)
-    )
-    starts_a_list = before is None or before.has("comma", "joins", "alternatives", "affirm", "wishes")
-    return is_led or ((starts_a_list or is_moved_to) and is_alone and any(t.technology for t in terms if t is not term))
-
-
-def _is_software(term: Term) -> bool:
-    return term.has("plurals", "parts", "software", "strong", "nouns_of:web") or bool(term.kind or term.technology)
-
-
-def _is_listed(terms: list[Term], at: int, step: int) -> bool:
-    """Whether that side of it is the text's end, or a technology with only punctuation between."""
-    beside = terms[at + 1 :] if step > 0 else terms[:at][::-1]
-    nearest = next((term for term in beside if not term.has(*CLAUSE_ENDS, "joins")), None)
-    return nearest is None or nearest.technology is not None

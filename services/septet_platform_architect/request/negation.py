@@ -1,0 +1,113 @@
+"""Mentions that a request says no to. Each rule yields their positions."""
+
+from collections.abc import Iterator
+
+from septet_platform_architect.request import spans
+from septet_platform_architect.request.words import CLAUSE_ENDS, Term
+
+_MOST_STRAY_WORDS = 3
+_EMPTY = ("passes", "filler", "articles", "pronouns", "prepositions", "leads")
+
+
+def negated(terms: list[Term]) -> Iterator[int]:
+    """As in "no Redis or Kafka", and "Kafka, but we don't need it". Not in "can't live without Redis"."""
+    cancelled, denied = None, set[int]()
+    for at in spans.tagged(terms, "deny", "lacks"):
+        cue = terms[at]
+        # "Redis is not optional. Neither is Postgres."
+        if at == cancelled or (cue.has("echoes") and not denied):
+            continue
+        stop, strays = _reach(terms, at)
+        reached = terms[stop] if stop < len(terms) else None
+        if reached and reached.has("deny") and not (reached.has("agrees") or cue.has("past")):
+            cancelled = stop
+        elif reached and reached.is_mention and not _is_about_its_subject(terms, at, stop):
+            is_heading = any(terms[n].has("colon") for n in range(at, stop))
+            listed = (spans.whole_list_from if is_heading else spans.list_from)(terms, stop, 1)
+            if (second := _denial_of_the_denial(terms, at, listed[-1])) is not None:
+                cancelled = second
+            else:
+                denied.update(n for n in listed if terms[n].technology or not cue.has("lacks"))
+        elif not (reached and reached.has("deny")) and (not strays or _points_back(terms, at)):
+            is_plural = any(term.has("both") for term in terms[at:stop])
+            denied.update(_subjects(terms, at, is_plural=is_plural))
+    return iter(denied)
+
+
+def _reach(terms: list[Term], at: int) -> tuple[int, int]:
+    """Where the words after a cue end, and how many on the way had nothing to do with wanting."""
+    strays = 0
+    for n in spans.onwards(terms, at, 1):
+        term = terms[n]
+        opens_a_list = (term.has("colon") and not strays) or (term.phrase == "\n" and terms[n - 1].has("colon"))
+        if term.is_mention or term.has("deny") or (term.has(*CLAUSE_ENDS, "affirm", "joins") and not opens_a_list):
+            return n, strays
+        strays += not (opens_a_list or term.has(*_EMPTY))
+        # "No downtime on Kubernetes" says nothing against Kubernetes.
+        is_elsewhere = (
+            (strays and term.has("prepositions") and term.phrase != "to")
+            or term.has("plurals", "nouns_of:web")
+            or (strays and term.phrase in ("that", "which", "que"))
+        )
+        if strays > _MOST_STRAY_WORDS or is_elsewhere:
+            return len(terms), strays + 1
+    return len(terms), strays
+
+
+def _points_back(terms: list[Term], at: int) -> bool:
+    """As in "which we dropped last year" and "no nos lo aprueban"."""
+    is_relative = any(term.has("relative") for term in terms[max(at - 3, 0) : at]) and terms[at].has("verbs")
+    has_pronoun = any(term.has("pronouns") and not term.has("articles") for term in terms[at + 1 : at + 3])
+    return is_relative or (has_pronoun and (terms[at].has("verbs") or terms[at].phrase in ("no", "ya no")))
+
+
+def _is_about_its_subject(terms: list[Term], at: int, stop: int) -> bool:
+    """In "Kafka is not needed for the workers", it is Kafka that is denied."""
+    between = terms[at + 1 : stop]
+    is_passive = len(between) > 1 and between[0].has("passive") and any(t.has("prepositions") for t in between)
+    return is_passive and any(terms[n].technology for n in _subjects(terms, at))
+
+
+def _denial_of_the_denial(terms: list[Term], at: int, last: int) -> int | None:
+    """As in "not using Redis is not an option", and "without Redis we can't work"."""
+    for n in (n for n in spans.clause(terms, last) if last < n <= last + 3):
+        is_condition = terms[at].phrase in ("without", "sin") and terms[n].phrase not in ("without", "sin")
+        names_nothing = not any(term.is_mention for term in terms[last + 1 : n + 3])
+        if terms[n].has("impossible") or (is_condition and terms[n].has("deny") and names_nothing):
+            return n
+    return None
+
+
+def _subjects(terms: list[Term], at: int, *, is_plural: bool = False) -> list[int]:
+    subject = spans.subject_before(terms, at)
+    return [] if subject is None else (spans.whole_list_from if is_plural else spans.list_from)(terms, subject, -1)
+
+
+def judged(terms: list[Term]) -> Iterator[int]:
+    """As in "Kafka is overkill" and "a Redis-free stack"."""
+    for at, term in enumerate(terms):
+        is_suffix = term.phrase in ("free", "less") and at and terms[at - 1].end + 1 == term.start
+        is_verdict = term.has("verdicts", "impossible") or (
+            term.has("last_words") and spans.clause(terms, at)[-1] == at
+        )
+        before = [terms[n] for n in spans.clause(terms, at) if n < at] if is_verdict else []
+        is_negated = any(other.has("deny") for other in (before if term.has("impossible") else before[-2:]))
+        is_taken_out = term.phrase == "out" and any(other.has("separable") for other in terms[max(at - 4, 0) : at - 1])
+        if (is_verdict and not is_negated) or is_suffix or is_taken_out:
+            yield from _subjects(terms, at)
+
+
+def put_off(terms: list[Term]) -> Iterator[int]:
+    """As in "maybe Kafka later"."""
+    for at in spans.tagged(terms, "later"):
+        named = [n for n in spans.clause(terms, at) if terms[n].technology]
+        earlier = [n for n in named if n < at]
+        yield from spans.list_from(terms, earlier[-1], -1) if earlier else named
+
+
+def reinstated(terms: list[Term]) -> Iterator[int]:
+    """As in "I hate Jenkins, but we are stuck with it"."""
+    for at in spans.tagged(terms, "reinstates"):
+        is_negated = any(terms[n].has("deny") for n in spans.clause(terms, at) if at - 3 <= n < at)
+        if not is_negated and not any(term.technology for term in terms[at + 1 : at + 2]):
+            yield from _subjects(terms, at)
