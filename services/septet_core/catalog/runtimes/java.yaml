@@ -16,12 +16,12 @@ runtimes:
     default_framework: spring-boot
     ecosystem: maven
     setup_action: {name: actions/setup-java, version_input: java-version, inputs: {distribution: temurin}}
-    probe: [wget, -q, -T, "4", -O, /dev/null, "{url}"]
+    probe: [wget, -q, -O, /dev/null, "{url}"]
     start_seconds: 60
     reads_variable: \b(?:Settings\.required|Address\.from)\(\s*"(\w+)"\s*\)
     starters:
       worker:
-        # The rest of the memory is for classes, compiled code and threads, which need about 170 MB.
+        # The rest of the memory is for classes, compiled code and threads, which take about 160 MB with Spring.
         command: &command [java, -XX:MaxRAMPercentage=55, -XX:+ExitOnOutOfMemoryError, -jar, app.jar]
         packages: &metrics
           io.prometheus:prometheus-metrics-core: managed
