@@ -150,12 +150,10 @@ def _requirements(*blocks: hcl.Block) -> hcl.Block:
 
 def _variable(environment: Environment, field: str) -> hcl.Block:
     where, value = f"environments.{environment.name}.{field}", getattr(environment, field)
-    arguments = {"description": f"From {where} in {SPEC_FILE}.", "type": hcl.Code("string")}
-    if value:
-        return hcl.Block(f'variable "{field}"', {**arguments, "default": value})
+    # Empty and not null, which tflint could not put in a string.
+    arguments = {"description": f"From {where} in {SPEC_FILE}.", "type": hcl.Code("string"), "default": value or ""}
     refusal = {
-        "condition": hcl.Code(f"var.{field} != null"),
+        "condition": hcl.Code(f'var.{field} != ""'),
         "error_message": f"Add {where} to {SPEC_FILE}, then run `septet update`.",
     }
-    validation = hcl.Block("validation", refusal)
-    return hcl.Block(f'variable "{field}"', {**arguments, "default": hcl.Code("null")}, [validation])
+    return hcl.Block(f'variable "{field}"', arguments, [] if value else [hcl.Block("validation", refusal)])

@@ -230,6 +230,7 @@ def test_what_the_spec_lacks_validates_and_cannot_be_applied(tmp_path):
     folder = written(build(spec={"targets": ["cloud-run"], "services": {"api": {}}}), tmp_path)
     for root in ("environments/staging", "bootstrap/staging"):
         assert "Success!" in terraform(folder / root, "validate").stdout
+        assert tools.run("tflint", cwd=folder / root).stdout == ""
     with google_apis() as (google, env):
         init(folder / "environments/staging", local_state=True)
         refused = terraform(folder / "environments/staging", "apply", "-auto-approve", env=env, check=False)

@@ -51,7 +51,7 @@ def _is_secret(name: str, value: str) -> bool:
     # The provider's `secret` names one, and a map may be keyed by a service called `auth`.
     if name == "secret" or _HOST_NAME.fullmatch(value):
         return False
-    return is_secret_value(name.removesuffix("_wo").removesuffix("_data"), value)
+    return is_secret_value(name.removesuffix("_wo").replace("secret_data", "secret"), value)
 
 
 def _check_state(block: Body) -> Iterator[Hit]:
