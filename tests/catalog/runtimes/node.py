@@ -156,6 +156,6 @@ def stand_in():
     # The cache knows each package by its address at the registry from which it was filled.
     registry = tools.run("env", "npm", "config", "get", "registry", env=environment()).stdout.strip()
     return StandIn(
-        volumes={tools.installed("node"): "/opt/node", tools.installed("node-cache"): "/npm-cache"},
-        environment=_offline("/opt/node", "/usr/bin:/bin", "/npm-cache") | {"npm_config_registry": registry},
+        volumes={tools.installed("node"): "/usr/local", tools.installed("node-cache"): "/npm-cache"},
+        environment=_offline("/usr/local", "/usr/bin:/bin", "/npm-cache") | {"npm_config_registry": registry},
     )
