@@ -23,7 +23,8 @@ def vocabulary() -> dict[str, Any]:
 
 
 def fold(word: str) -> str:
-    letters = unicodedata.normalize("NFD", word.lower())
+    # Without its apostrophe, "we're" would be the past tense.
+    letters = unicodedata.normalize("NFD", re.sub(r"['\u2019]re$", "", word.lower()))
     return "".join(c for c in letters if c not in "'\u2019" and not unicodedata.combining(c))
 
 

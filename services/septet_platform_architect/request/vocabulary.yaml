@@ -204,7 +204,7 @@ favours: over, antes que, mejor que, frente a
 # These give way to a later mention in the same place: a database to a database, a CI system to a CI system.
 tentative:
   considered, considering, evaluated, looked at, thought about, was thinking, were thinking, suggested, proposed, tried,
-  debated, at first, initially, started with, started on, started out, was, were, planteamos, pensamos en, pensabamos, valoramos,
+  debated, at first, initially, started with, started on, started out, was, we were, they were, planteamos, pensamos en, pensabamos, valoramos,
   evaluamos, probamos, empezamos con, al principio, era, eran, estaba, between, entre, torn
 # The same, where a word of `intends` comes between.
 present: currently, today, right now, at the moment, actualmente, hoy, ahora mismo, old, legacy, antiguo, antigua, viejo, vieja
