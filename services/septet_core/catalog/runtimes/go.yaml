@@ -13,7 +13,7 @@ runtimes:
       name: actions/setup-go
       version_input: go-version
       inputs: {cache-dependency-path: "**/go.sum"}
-    probe: [wget, -q, -T, "4", -Y, "off", -O, /dev/null, "{url}"]
+    probe: [wget, -q, -Y, "off", -O, /dev/null, "{url}"]
     reads_variable: \b(?:settings\.Required|fromEnv)\(\s*"(\w+)"
     starters:
       worker:
