@@ -4,7 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint eval chaos tools schemas lock go-modules deploy destroy
+.PHONY: run test quick catalog lint eval chaos histories tools schemas lock go-modules deploy destroy
 
 run: .venv/runtime.installed
 	$(BIN)/septet run "$(TASK)" -o out/
@@ -30,6 +30,9 @@ eval: .venv/runtime.installed
 
 chaos: .venv/dev.installed
 	$(BIN)/pytest --chaos-runs=200 --fail-on-skip --capture=no tests/pubsub/test_chaos.py
+
+histories: .venv/dev.installed
+	$(BIN)/pytest --numprocesses 2 --histories=40 tests/cli/test_histories.py
 
 deploy destroy:
 	scripts/cloud $@ "$(PROJECT)"

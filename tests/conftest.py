@@ -18,6 +18,12 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--fail-on-skip", action="store_true", help="count a skipped test as a failure")
     parser.addoption("--chaos-runs", type=int, default=12, help="how many runs the chaos test starts")
+    parser.addoption("--histories", type=int, default=1, help="how many random histories of updates are tried")
+
+
+def pytest_generate_tests(metafunc):
+    if "history_seed" in metafunc.fixturenames:
+        metafunc.parametrize("history_seed", range(metafunc.config.getoption("--histories")))
 
 
 def pytest_configure(config):
@@ -89,3 +95,11 @@ def buildah(tmp_path_factory):
     folder = tmp_path_factory.mktemp("buildah")
     yield Buildah(folder)
     shutil.rmtree(folder / "root")
+
+
+@pytest.fixture(scope="session")
+def starter_python():
+    """Variables that make `python3` the one that the starter's wheels were downloaded for."""
+    if not (tools.TOOLS / "wheels/downloaded").exists():
+        pytest.skip("the starter's wheels are missing; run `make test`")
+    return {"PATH": os.pathsep.join([str(tools.TOOLS / "python/bin"), os.environ["PATH"]])}

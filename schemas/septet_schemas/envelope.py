@@ -21,6 +21,7 @@ class Task(Contract):
     text: str | None = None
     spec: Spec | None = None
     lock: Lock | None = None
+    templates: dict[str, str] | None = None
 
 
 class BaseSection(Contract, Generic[FactsT]):

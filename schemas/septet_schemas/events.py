@@ -25,7 +25,8 @@ class TaskEvent(Contract):
     task: str | None = Field(None, description="The request, in words.")
     spec: dict[str, Any] | str | None = Field(None, description="platform-config.yaml, as data or as text.")
     lock: Lock | None = Field(None, description="The decisions of an earlier run of this platform.")
-    reference: Reference | None = Field(None, description="Stands for task, spec and lock when too large.")
+    templates: dict[str, str] | None = Field(None, description="Overrides of Septet's templates, by AGENT/NAME.")
+    reference: Reference | None = Field(None, description="Stands for all of the above when too large.")
     run_id: RunId | None = Field(None, description="Derived from the message id when left out.")
     attempt: Attempt = 1
     deadline: AwareDatetime | None = None

@@ -1,4 +1,4 @@
-"""`.septet/lock.yaml`: decisions that a later run could not derive again."""
+"""What `.septet/` keeps: decisions that a later run could not derive again, and what was last applied."""
 
 from typing import Literal
 
@@ -6,6 +6,7 @@ from pydantic import Field
 
 from septet_schemas.base import Contract
 from septet_schemas.outputs import Decision, Unsupported
+from septet_schemas.spec import Spec
 
 
 class Lock(Contract):
@@ -14,3 +15,20 @@ class Lock(Contract):
     unsupported: list[Unsupported] = Field(
         default_factory=list, description="What the request's words asked for and did not get."
     )
+
+
+class Site(Contract):
+    """One environment on one target."""
+
+    environment: str
+    target: str
+    address: dict[str, str] = Field({}, description="Its project, region, cluster and namespace, where known.")
+    holds: dict[str, int | None] = Field({}, description="The resources whose data is there, and their disks in GB.")
+
+
+class Applied(Contract):
+    """`.septet/applied.yaml`. It stays with the client."""
+
+    version: Literal[1] = 1
+    spec: Spec = Field(description="What was built, with the defaults filled in.")
+    sites: list[Site] = Field([])

@@ -6,9 +6,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from septet.wiring import load_agent
-from septet.workspace.changes import Changes, spec_in
+from septet.workspace.changes import Changes
+from septet.workspace.comparison import spec_in
+from septet.workspace.disk import Write
 from septet.workspace.lock_files import FOLDER, read_lock
-from septet.workspace.transaction import Write
+from septet.workspace.overrides import overrides_match, read_overrides
+from septet.workspace.transaction import recover
 from septet.workspace.write import write_platform
 from septet_core import codec
 from septet_core.advance import Advanced, advance
@@ -36,6 +39,8 @@ def output_folder() -> Path | None:
 def run_alone(name: str, text: str | None, context: Context, folder: Path | None) -> tuple[Advanced, Changes | None]:
     """The grown envelope, and what changed in the folder if there is one and the run is not blocked."""
     agent = load_agent(name)
+    if folder:
+        recover(folder)
     envelope = context if isinstance(context, Envelope) else _find_context(name, text, context, folder)
     if text and text.strip() and envelope.task.text not in (None, make_task(text).text):
         raise InputError(f"the context was made for another task; leave the task out, or start again at {AGENTS[0]}")
@@ -55,12 +60,13 @@ def _find_context(name: str, text: str | None, source: SpecSource | None, folder
         if (folder / SPEC_FILE).exists():
             source = load_file(folder / SPEC_FILE)
     if not source and not is_first:
-        return _new_envelope(Task())  # The step then names the agent that is missing.
-    envelope = _new_envelope(make_task(text, source, read_lock(folder) if folder else None))
+        return new_envelope(Task())  # The step then names the agent that is missing.
+    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
+    envelope = new_envelope(make_task(text, source, lock, overrides))
     return envelope if is_first else advance(load_agent(AGENTS[0]), envelope, utc_now().date()).envelope
 
 
-def _new_envelope(task: Task, sections: list[Section] | None = None) -> Envelope:
+def new_envelope(task: Task, sections: list[Section] | None = None) -> Envelope:
     run_id = f"alone-{sha256(task.to_json())[:12]}"
     return Envelope(run_id=run_id, deadline=utc_now() + DEFAULT_RUN_TIME, task=task, sections=sections or [])
 
@@ -70,7 +76,7 @@ def _work_file(name: str) -> str:
 
 
 def _read_work(folder: Path) -> Envelope | None:
-    """The stored sections, unless the spec has been edited since they were made."""
+    """The stored sections, unless the spec or a template has been edited since they were made."""
     texts = []
     for path in (folder / _work_file(name) for name in (_TASK, *AGENTS)):
         if not path.is_file():
@@ -80,11 +86,12 @@ def _read_work(folder: Path) -> Envelope | None:
         return None
     try:
         sections: list[Section] = [codec.parse(Section, text, "a section") for text in texts[1:]]
-        envelope = _new_envelope(codec.parse(Task, texts[0], "the task"), sections)
+        envelope = new_envelope(codec.parse(Task, texts[0], "the task"), sections)
     except (BadEvent, ValidationError) as error:
         problem = summarise(error) if isinstance(error, ValidationError) else error
         raise InputError(f"{folder / _WORK} is damaged ({problem}); start again at {AGENTS[0]}") from None
-    return envelope if spec_in(folder) == envelope.architecture.requested else None
+    is_current = spec_in(folder) == envelope.architecture.requested and overrides_match(folder, envelope.task)
+    return envelope if is_current else None
 
 
 def _work_files(envelope: Envelope, folder: Path) -> dict[str, Write | None]:
@@ -92,5 +99,5 @@ def _work_files(envelope: Envelope, folder: Path) -> dict[str, Write | None]:
     parts: dict[str, Contract] = {_TASK: envelope.task, **{section.agent: section for section in envelope.sections}}
     return {
         **{_work_file(name): None for name in outdated},
-        **{_work_file(name): Write(part.to_json().decode()) for name, part in parts.items()},
+        **{_work_file(name): Write(part.to_json()) for name, part in parts.items()},
     }

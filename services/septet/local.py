@@ -8,9 +8,11 @@ from septet_core.bus.memory import InProcessBus
 from septet_core.client import Client
 from septet_core.deliver import Courier, utc_now
 from septet_core.ledger import Ledger
-from septet_core.status import RunStatus, read_status
+from septet_core.ledger.memory import MemoryLedger
+from septet_core.ledger.runs import RunLedger
+from septet_core.status import RunStatus, final_envelope, read_status
 from septet_schemas.chain import AGENTS, RESULTS_TOPIC, topic_of
-from septet_schemas.envelope import Task
+from septet_schemas.envelope import Envelope, Task
 
 
 def run_in_process(task: Task, ledger: Ledger, watch: Callable[[RunStatus], None] | None = None) -> RunStatus:
@@ -27,3 +29,10 @@ def run_in_process(task: Task, ledger: Ledger, watch: Callable[[RunStatus], None
     bus.subscribe(RESULTS_TOPIC, report)
     bus.drain()
     return read_status(run, utc_now())
+
+
+def build_quietly(task: Task) -> Envelope | None:
+    """The final envelope, if the run completes."""
+    ledger = MemoryLedger()
+    status = run_in_process(task, ledger)
+    return final_envelope(RunLedger(ledger, status.run_id), status, ledger) if status.status == "completed" else None

@@ -9,6 +9,7 @@ from septet_core.errors import InputError
 from septet_core.policy.report import report_files
 from septet_core.policy.scan import scan_files, scan_task
 from septet_core.policy.verdict import blocking_findings, policy_of
+from septet_core.rendering import overriding
 from septet_schemas.chain import AGENTS, agents_before
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Finding
@@ -27,8 +28,9 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
         return Advanced(envelope, blocked_by)
 
     decisions = Decisions(envelope.decisions)
-    settings = agent.decide(envelope, decisions)
-    rendered = agent.render(envelope, settings, decisions)
+    with overriding(agent.name, envelope.task.templates or {}):
+        settings = agent.decide(envelope, decisions)
+        rendered = agent.render(envelope, settings, decisions)
     findings = list(rendered.findings)
     if agent.name == AGENTS[0]:
         findings += scan_task(envelope.task)

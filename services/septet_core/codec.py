@@ -77,8 +77,13 @@ def encode_task(task: Task, run: RunLedger, attempt: int, deadline: datetime) ->
         event = TaskEvent(run_id=run.run_id, attempt=attempt, deadline=deadline, **content)
         return _message(EventType.TASK, CLIENT, run.run_id, attempt, event.to_json())
 
-    message = encode(task=task.text, spec=task.spec.to_data() if task.spec else None, lock=task.lock)
+    message = encode(**_content_of(task))
     return message if _fits(message) else encode(reference=run.store(task.to_json()))
+
+
+def _content_of(task: Task) -> dict[str, Any]:
+    spec = task.spec.to_data() if task.spec else None
+    return {"task": task.text, "spec": spec, "lock": task.lock, "templates": task.templates}
 
 
 def encode_outcome(outcome: Outcome) -> Message:
@@ -159,11 +164,11 @@ def decode_task_event(message: Message) -> TaskEvent:
 def task_of(event: TaskEvent, run: RunLedger) -> Task:
     """Checked and redacted here too, since any client may have published it."""
     if event.reference:
-        stored: Task = parse(Task, run.resolve(event.reference), "the referenced task")
-        event = TaskEvent(task=stored.text, spec=stored.spec.to_data() if stored.spec else None, lock=stored.lock)
+        event = TaskEvent(**_content_of(parse(Task, run.resolve(event.reference), "the referenced task")))
     if isinstance(event.spec, str):
-        return make_task(event.task, parse_text(event.spec, "spec"), event.lock)
-    return make_task(event.task, None if event.spec is None else SpecSource("spec", event.spec), event.lock)
+        return make_task(event.task, parse_text(event.spec, "spec"), event.lock, event.templates)
+    source = None if event.spec is None else SpecSource("spec", event.spec)
+    return make_task(event.task, source, event.lock, event.templates)
 
 
 def run_id_of(message: Message) -> str:

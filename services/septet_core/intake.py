@@ -1,17 +1,27 @@
 """Turns what a user gave into a task. The client and the first step both pass it through here."""
 
+from collections.abc import Mapping
+
 from septet_core.errors import InputError
-from septet_core.redaction import redact, redact_data
+from septet_core.redaction import redact, redact_data, redact_formats
+from septet_core.rendering import check_override_name
 from septet_core.spec import read_spec
 from septet_core.spec.source import SpecSource
+from septet_schemas.conventions import TEMPLATES_DIR
 from septet_schemas.envelope import Task
 from septet_schemas.lock import Lock
 
 EXAMPLE_TASK = "Build IDP for Python FastAPI apps"
 MAX_TASK_CHARACTERS = 20_000
+MAX_OVERRIDE_BYTES = 200_000
 
 
-def make_task(text: str | None, source: SpecSource | None = None, lock: Lock | None = None) -> Task:
+def make_task(
+    text: str | None,
+    source: SpecSource | None = None,
+    lock: Lock | None = None,
+    templates: Mapping[str, str] | None = None,
+) -> Task:
     text = (text or "").strip()
     if not text and source is None:
         raise InputError(f'the task is empty; say what your teams run, like "{EXAMPLE_TASK}"')
@@ -22,9 +32,18 @@ def make_task(text: str | None, source: SpecSource | None = None, lock: Lock | N
         text=redact(printable) or None,
         spec=read_spec(source, needs_services=not text) if source else None,
         lock=Lock.model_validate(redact_data(lock.model_dump(mode="json"))) if lock else None,
+        templates=_checked_overrides(templates) if templates else None,
     )
     try:
         task.to_json()
     except ValueError:
         raise InputError("the input holds half of a surrogate pair, which is not text") from None
     return task
+
+
+def _checked_overrides(templates: Mapping[str, str]) -> dict[str, str]:
+    for name, text in templates.items():
+        check_override_name(name)
+        if len(text.encode(errors="replace")) > MAX_OVERRIDE_BYTES:
+            raise InputError(f"{TEMPLATES_DIR}/{name} is larger than the limit of {MAX_OVERRIDE_BYTES:,} bytes")
+    return {name: redact_formats(text) for name, text in sorted(templates.items())}

@@ -120,8 +120,17 @@ def mask_odd_words(text: str) -> str:
 
 
 def redact(text: str) -> str:
+    return _without(text, [*find_formats(text), *_find_in_prose(text)])
+
+
+def redact_formats(text: str) -> str:
+    """For code, where `token = read()` is no secret."""
+    return _without(text, list(find_formats(text)))
+
+
+def _without(text: str, secrets: list[Secret]) -> str:
     pieces, position = [], 0
-    for secret in sorted([*find_formats(text), *_find_in_prose(text)]):
+    for secret in sorted(secrets):
         if secret.start >= position:
             pieces += [text[position : secret.start], MARK]
         position = max(position, secret.end)

@@ -2,11 +2,27 @@
 
 import json
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
 
+from septet_core.errors import InputError
+from septet_core.names import identifier
+from septet_core.redaction import redact
 from septet_schemas import conventions
+from septet_schemas.chain import AGENTS
+
+if TYPE_CHECKING:
+    from septet_core.sandbox import Sandbox
+
+# Each request of a served agent has a context of its own, so one's overrides never reach another.
+_sandbox: ContextVar["Sandbox | None"] = ContextVar("sandbox", default=None)
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~$&]|(?<!\w)_|_(?!\w)|^[-+#=]|(?:(?<=^\d)|(?<=^\d\d))[.)](?!\S)")
 
@@ -44,10 +60,9 @@ def plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-@cache
-def _environment(package: str) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(package),
+def make_environment(kind: type[jinja2.Environment], loader: jinja2.BaseLoader) -> jinja2.Environment:
+    environment = kind(
+        loader=loader,
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
         trim_blocks=True,
@@ -61,6 +76,11 @@ def _environment(package: str) -> jinja2.Environment:
     return environment
 
 
+@cache
+def _environment(package: str) -> jinja2.Environment:
+    return make_environment(jinja2.Environment, jinja2.PackageLoader(package))
+
+
 class Templates:
     """The `templates` folder of one agent."""
 
@@ -68,6 +88,8 @@ class Templates:
         self._package = package
 
     def render(self, template: str, /, **values: object) -> str:
+        if sandbox := _sandbox.get():
+            return sandbox.render(template, values)
         return _environment(self._package).get_template(template).render(values)
 
     def under(self, folder: str) -> list[str]:
@@ -77,3 +99,48 @@ class Templates:
 @cache
 def _names(package: str) -> list[str]:
     return _environment(package).list_templates(extensions=["j2"])
+
+
+@cache
+def our_templates() -> dict[str, Path]:
+    """By AGENT/NAME, which is also an override's path under a platform's `templates/`."""
+    found: dict[str, Path] = {}
+    for agent in AGENTS:
+        folder = _folder_of(agent)
+        paths = sorted(path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+        found |= {f"{agent}/{path.relative_to(folder).as_posix()}": path for path in paths}
+    return found
+
+
+def _folder_of(agent: str) -> Path:
+    package = find_spec(f"septet_{identifier(agent)}")
+    assert package
+    return Path(str(package.origin)).with_name("templates")
+
+
+def check_override_name(name: str) -> None:
+    if name not in our_templates():
+        from rapidfuzz import fuzz  # Only a mistake needs it.
+
+        nearest = max(our_templates(), key=lambda ours: fuzz.ratio(name[:200], ours))
+        problem = f"Septet has no such template; the nearest is {nearest}, and `septet template` lists them all"
+        raise InputError(redact(f"{conventions.TEMPLATES_DIR}/{name[:200]}: {problem}"))
+
+
+@contextmanager
+def overriding(agent: str, templates: Mapping[str, str]) -> Iterator[None]:
+    """If the agent has an override, all its templates go to the sandbox: any of them may include that one."""
+    for name in templates:
+        check_override_name(name)
+    overrides = {name.partition("/")[2]: text for name, text in templates.items() if name.startswith(f"{agent}/")}
+    if not overrides:
+        yield
+        return
+    from septet_core.sandbox import open_sandbox
+
+    with open_sandbox(agent, _folder_of(agent), overrides) as sandbox:
+        token = _sandbox.set(sandbox)
+        try:
+            yield
+        finally:
+            _sandbox.reset(token)

@@ -13,7 +13,7 @@ from septet_schemas.spec import ResourceSpec, ServiceSpec
 _HEADER = f"""\
 # yaml-language-server: $schema={SPEC_SCHEMA_FILE}
 #
-# What this platform is made of. This file is yours: edit it, then run `septet run -o .` here.
+# What this platform is made of. This file is yours: edit it, then run `septet update` here.
 # A line that is commented out shows a default. {DECISIONS_FILE} gives the reason for each.
 
 """

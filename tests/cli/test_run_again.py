@@ -3,20 +3,9 @@
 import pytest
 
 from tests.support.cli import septet
+from tests.support.edits import add_a_service, append, edit
 from tests.support.platforms import MINIMAL_FILE, TASK, tree
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def append(path, text="# mine\n"):
-    path.write_text(path.read_text() + text)
-
-
-def add_a_service(platform):
-    edit(platform / "platform-config.yaml", "services:\n", "services:\n  mail: {}\n")
+from tests.support.secrets import GITHUB_TOKEN
 
 
 @pytest.mark.parametrize("given", [[TASK], []])
@@ -34,14 +23,21 @@ def test_a_file_that_septet_did_not_write_stops_the_whole_run(tmp_path):
     assert (tmp_path / "README.md").read_bytes() == b"mine \xff"
 
 
-def test_an_edit_is_kept_and_stops_a_run_that_would_change_that_file(platform):
+def test_an_edit_is_kept_and_merged(platform):
     append(platform / "compose.yaml")
     assert "compose.yaml has your edits" in septet("run", "-o", platform).err
     add_a_service(platform)
+    assert septet("run", "-o", platform, "--json").json["merged"] == ["compose.yaml"]
+    assert "  mail:\n" in (platform / "compose.yaml").read_text()
+    assert (platform / "compose.yaml").read_text().endswith("# mine\n")
+
+
+def test_an_edit_that_does_not_merge_stops_the_whole_run(platform):
+    edit(platform / "compose.yaml", "mem_limit: 512m", "mem_limit: 600m")
+    edit(platform / "platform-config.yaml", "# size: small", "size: large")
     before = tree(platform)
     assert "compose.yaml: has your edits" in septet("run", "-o", platform, code=1).err
     assert tree(platform) == before
-    assert before["compose.yaml"][0].endswith(b"# mine\n")
 
 
 def test_a_change_to_the_spec_is_applied_and_the_spec_is_left_as_typed(platform):
@@ -81,19 +77,23 @@ def test_a_second_task_does_not_replace_the_platform(platform):
 
 
 @pytest.mark.parametrize("edited", ["app/routes.py", "requirements.txt"])
-def test_a_starter_follows_its_resources_as_a_whole_or_the_run_stops(edited, platform):
+def test_a_starter_follows_its_resources(edited, platform):
     append(platform / "services/api" / edited)
     edit(platform / "platform-config.yaml", "uses: [db, cache]", "uses: [db]")
-    before = tree(platform)
-    result = septet("run", "-o", platform, code=None)
+    septet("run", "-o", platform)
     after = tree(platform)
-    if edited == "requirements.txt":
-        assert (result.code, after) == (1, before)
-        assert "services/api/requirements.txt: has your edits" in result.err
-    else:
-        assert result.code == 0
-        assert b"REDIS_URL" not in after["services/api/app/resources.py"][0] + after["compose.yaml"][0]
-        assert after["services/api/app/routes.py"] == before["services/api/app/routes.py"]
+    assert b"REDIS_URL" not in after["services/api/app/resources.py"][0] + after["compose.yaml"][0]
+    assert after[f"services/api/{edited}"][0].endswith(b"# mine\n")
+
+
+def test_a_given_spec_keeps_its_comments_unless_one_holds_a_secret(tmp_path):
+    text = "# Ours.\nservices:\n  api: {}  # the only one\n"
+    (tmp_path / "spec.yaml").write_text(text)
+    septet("run", "--spec", tmp_path / "spec.yaml", "-o", tmp_path / "a")
+    assert (tmp_path / "a/platform-config.yaml").read_text().endswith(f"schema.json\n{text}")
+    append(tmp_path / "spec.yaml", f"# {GITHUB_TOKEN}\n")
+    assert "without its comments" in septet("run", "--spec", tmp_path / "spec.yaml", "-o", tmp_path / "b").err
+    assert GITHUB_TOKEN not in str(tree(tmp_path / "b"))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_a_starter_follows_its_resources_as_a_whole_or_the_run_stops(edited, pla
     [
         ('# version: "18"', "version: 17", "db changes from version 18 to 17"),
         ("# name: my-platform", "name: shop", "--project-name my-platform down"),
-        ("type: redis", "type: kafka", "cache is gone"),
+        ("type: redis", "type: cassandra", "cache is gone"),
     ],
 )
 def test_a_change_that_puts_data_out_of_reach_is_named(old, new, warning, platform):
@@ -141,6 +141,9 @@ def test_no_write_follows_a_link(name, code, tmp_path):
     [
         ("lock.yaml", "version: 1", "version: 2", "later Septet"),
         ("lock.yaml", "decisions:", "<<<<<<< HEAD\ndecisions:", "damaged"),
+        ("lock.yaml", "decisions:", "more: 1\ndecisions:", "later Septet"),
+        ("applied.yaml", "version: 1", "version: 2", "later Septet"),
+        ("applied.yaml", "spec:", "<<<<<<< HEAD\nspec:", "damaged"),
         ("generated.txt", "septet-generated 1", "septet-generated 2", "later Septet"),
         ("generated.txt", "=== idp", "=======\n=== idp", "damaged"),
         ("generated.txt", "=== idp", "=== ../idp", "damaged"),
@@ -150,4 +153,5 @@ def test_a_lock_that_cannot_be_read_stops_the_run(name, old, new, cause, platfor
     edit(platform / ".septet" / name, old, new)
     before = tree(platform)
     assert cause in septet("run", "-o", platform, code=2).err
+    assert cause in septet("update", "-C", platform, code=2).err
     assert tree(platform) == before

@@ -4,14 +4,18 @@ import gzip
 import json
 from pathlib import Path
 
+import pytest
 import yaml
 
 from septet.workspace.lock_files import read_generated
 from septet_core import codec
 from septet_core.bus import Message
 from septet_core.ledger.runs import RunLedger
+from tests.support import tools
 from tests.support.chain import Chain
 from tests.support.cli import septet
+from tests.support.edits import append
+from tests.support.platforms import tree
 
 
 def sample(name):
@@ -40,22 +44,59 @@ def test_a_run_that_failed_once_and_was_then_dead_lettered_is_read_and_resumed()
     assert chain.outcome_types() == ["completed"]
 
 
-def test_a_platform_keeps_its_spec_its_ports_its_version_and_an_edit(tmp_path):
-    stored = sample("platform")
-    (tmp_path / ".septet").mkdir()
-    for name, text in stored.items():
-        (tmp_path / name).write_text(text)
-    for path, file in read_generated(tmp_path).items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(file.content)
+def unpack(name, folder):
+    stored = sample(name)
+    (folder / ".septet").mkdir()
+    for path, text in stored.items():
+        (folder / path).write_text(text)
+    for path, file in read_generated(folder).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(file.content)
+        (folder / path).chmod(0o755 if file.executable else 0o644)
+    return stored
+
+
+@pytest.mark.parametrize("command", ["run", "update"])
+def test_a_platform_keeps_its_spec_its_ports_its_version_and_an_edit(command, tmp_path):
+    stored = unpack("platform", tmp_path)
     before = yaml.safe_load((tmp_path / "compose.yaml").read_text())["services"]
     routes = tmp_path / "services/orders/app/routes.py"
     routes.write_text(routes.read_text() + "# mine\n")
 
-    document = septet("run", "-o", tmp_path, "--json").json
+    source = tree(tmp_path / "services/orders/app")
+
+    document = septet(command, "-C", tmp_path, "--json").json
     after = yaml.safe_load((tmp_path / "compose.yaml").read_text())["services"]
     assert after["orders"]["ports"] == before["orders"]["ports"]
     assert after["db"]["image"].startswith("postgres:17.")
-    assert routes.read_text().endswith("# mine\n")
+    assert tree(tmp_path / "services/orders/app") == source
+    assert document.get("summary", []) == document["warnings"] == []
     assert (tmp_path / "platform-config.yaml").read_text() == stored["platform-config.yaml"]
     assert [item["name"] for item in document["unsupported"]] == ["datadog"]
+
+
+def test_a_platform_from_before_applied_yaml_still_has_its_changes_and_losses_named(tmp_path):
+    unpack("platform", tmp_path)
+    document = septet("change", "remove the cache; upgrade db to 18", "-C", tmp_path, "--json", code=1).json
+    assert {"orders loses a cache (cache)", "db: version is now 18 (was 17)"} < set(document["summary"])
+    assert len(document["destroys"]) == 2
+
+
+def test_a_platform_with_applied_yaml_knows_what_is_deployed_where(tmp_path):
+    unpack("platform-deployed", tmp_path)
+    (loss,) = septet("remove", "db", "-C", tmp_path, "--json", code=1).json["destroys"]
+    assert "Its data in staging" in loss
+    assert septet("update", "-C", tmp_path, "--json").json["destroys"] == []
+
+
+@pytest.mark.slow
+def test_the_first_starter_runs_under_todays_platform_and_again_once_todays_is_merged_into_it(tmp_path, starter_python):
+    unpack("platform", tmp_path)
+    append(tmp_path / "services/orders/app/routes.py", '\n\n@router.get("/mine")\ndef mine() -> int:\n    return 1\n')
+    septet("update", "-C", tmp_path)
+    assert " passed" in tools.run(tmp_path / "idp", "test", "orders").stdout
+
+    assert "--merge-starter orders" in septet("remove", "cache", "--yes", "-C", tmp_path, code=1).err
+    septet("remove", "cache", "--yes", "--merge-starter", "orders", "-C", tmp_path)
+    assert "/mine" in (tmp_path / "services/orders/app/routes.py").read_text()
+    assert " passed" in tools.run(tmp_path / "idp", "test", "orders").stdout

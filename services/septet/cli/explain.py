@@ -101,7 +101,6 @@ def show_conflicts(changes: Changes) -> None:
     complain(f"nothing was written, because of {count(len(changes.conflicts), 'file')}:")
     for path, why in list(changes.conflicts.items())[:_MOST_LISTED]:
         note(f"  {path}: {why}")
-    note("Choose another folder, or move these aside, run again and carry your edits over.")
 
 
 def show_blocked(findings: list[Finding], source: SpecSource | None) -> None:

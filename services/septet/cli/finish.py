@@ -1,5 +1,6 @@
 """How a command that ran the chain ends, on any transport."""
 
+import re
 import shlex
 from pathlib import Path
 from typing import Any, NoReturn
@@ -7,33 +8,48 @@ from typing import Any, NoReturn
 import typer
 
 from septet.cli import explain
-from septet.cli.terminal import complain, heading, say, say_json, table
+from septet.cli.terminal import complain, heading, note, say, say_json, table, warn
 from septet.workspace.changes import Changes
 from septet.workspace.lock_files import read_lock
+from septet.workspace.overrides import read_overrides
+from septet.workspace.transaction import recover
 from septet.workspace.write import write_platform
 from septet_core.agent import by_origin
+from septet_core.errors import InputError
 from septet_core.intake import make_task
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
 from septet_core.policy.verdict import all_findings
+from septet_core.redaction import marked_fields, redact
 from septet_core.rendering import count
+from septet_core.spec.normalise import normalise
+from septet_core.spec.older_layout import is_older_layout
 from septet_core.spec.source import SpecSource, load_file
 from septet_core.status import RunStatus, final_envelope
 from septet_schemas.base import Contract
-from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, Verb, idp
+from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE, Verb, idp
 from septet_schemas.envelope import Envelope, Task
 from septet_schemas.facts import PortalFacts
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+_COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
+UNDONE = "an earlier command was cut short here, and what it had written is undone"
 
 
 def gather_input(text: str | None, spec: Path | None, folder: Path | None) -> tuple[Task, SpecSource | None]:
     """With neither a task nor a spec, the folder's own spec is meant."""
-    lock = read_lock(folder) if folder else None
+    if folder and recover(folder):
+        warn(UNDONE)
+    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
     if text is None and spec is None and folder and (folder / SPEC_FILE).exists():
         spec = folder / SPEC_FILE
     source = load_file(spec) if spec else None
-    return make_task(text, source, lock), source
+    return make_task(text, source, lock, overrides), source
+
+
+def require_platform(folder: Path) -> None:
+    if not (folder / SPEC_FILE).is_file():
+        raise InputError(f"{folder} holds no {SPEC_FILE}; name a platform's folder with -C")
 
 
 def as_data(items: list[Any] | Contract) -> Any:
@@ -66,14 +82,41 @@ def require_no_conflict(changes: Changes, as_json: bool) -> None:
         stop({"status": "conflict", "conflicts": changes.conflicts}, as_json)
 
 
-def write_and_report(status: RunStatus, envelope: Envelope, folder: Path, as_json: bool) -> None:
-    changes = write_platform(folder, envelope)
+def in_folder(command: str, folder: Path) -> str:
+    return f"septet {command}" if folder == Path() else f"septet {command} -C {shlex.quote(str(folder))}"
+
+
+def show_warnings(envelope: Envelope, folder: Path) -> None:
+    explain.show_warnings(envelope)
+    if envelope.task.text is None and (asked := envelope.architecture.lock.unsupported):
+        command = in_folder(f"remove {shlex.join(item.name for item in asked)}", folder)
+        note(f"The first request asked for that. To withdraw it: {command}")
+
+
+def _with_its_comments(source: SpecSource | None, envelope: Envelope) -> str | None:
+    """A given spec's own text, when it has comments to keep, says all that was asked for and holds no secret."""
+    spec, comments = envelope.task.spec, _COMMENT.findall(source.text if source else "")
+    if not (source and comments and spec and normalise(spec) == envelope.architecture.requested):
+        return None
+    if is_older_layout(source.data):
+        return None
+    if any(marked_fields(spec.to_data())) or any(redact(comment) != comment for comment in comments):
+        warn(f"{source.name} holds a secret, so {SPEC_FILE} is written without its comments")
+        return None
+    schema = "" if "yaml-language-server:" in source.text else f"# yaml-language-server: $schema={SPEC_SCHEMA_FILE}\n"
+    return schema + source.text.replace("\r\n", "\n")
+
+
+def write_and_report(
+    status: RunStatus, envelope: Envelope, source: SpecSource | None, folder: Path, as_json: bool
+) -> None:
+    changes = write_platform(folder, envelope, spec_text=_with_its_comments(source, envelope))
     require_no_conflict(changes, as_json)
     if not as_json:
         explain.show_platform(envelope)
         explain.show_decisions("Assumed", by_origin(envelope.decisions)["Assumed"])
         say()
-    explain.show_warnings(envelope)
+    show_warnings(envelope, folder)
     explain.show_changes(changes)
     start = idp(Verb.UP) if folder == Path() else f"cd {shlex.quote(str(folder))} && {idp(Verb.UP)}"
     if as_json:
@@ -83,6 +126,7 @@ def write_and_report(status: RunStatus, envelope: Envelope, folder: Path, as_jso
                 "output": str(folder),
                 "files": [file.path for file in envelope.files],
                 "written": changes.written,
+                "merged": changes.merged,
                 "removed": changes.removed,
                 "restored": changes.restored,
                 "kept": changes.kept,
@@ -102,6 +146,6 @@ def write_and_report(status: RunStatus, envelope: Envelope, folder: Path, as_jso
         [
             (start, "start it (needs Docker)"),
             (str(folder / envelope.facts(PortalFacts).index), "open the portal in a browser"),
-            (f"septet run -o {shlex.quote(str(folder))}", f"apply your edits to {SPEC_FILE}"),
+            (in_folder("update", folder), f"apply your edits to {SPEC_FILE}"),
         ]
     )

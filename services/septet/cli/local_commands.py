@@ -62,7 +62,7 @@ def run(
         records = open_ledger(ledger or scratch)
         status = run_in_process(given, records, explain.Progress())
         envelope = finish.require_completed(status, source, as_json, records)
-    finish.write_and_report(status, envelope, output, as_json)
+    finish.write_and_report(status, envelope, source, output, as_json)
 
 
 def agent(

@@ -5,7 +5,15 @@ from typing import NoReturn
 
 import typer
 
-from septet.cli import local_commands, remote_commands, service_commands, verify_command
+from septet.cli import (
+    edit_commands,
+    local_commands,
+    remote_commands,
+    service_commands,
+    template_command,
+    update_command,
+    verify_command,
+)
 from septet.cli.finish import BAD_INPUT, FAILED, INTERRUPTED
 from septet.cli.terminal import complain, say_json
 from septet_core.errors import BadEvent, InputError, Unavailable
@@ -20,6 +28,10 @@ app = typer.Typer(
 for command in (
     local_commands.plan,
     local_commands.run,
+    update_command.update,
+    edit_commands.remove,
+    edit_commands.change,
+    template_command.template,
     verify_command.verify,
     local_commands.agent,
     service_commands.serve,
@@ -31,6 +43,7 @@ for command in (
     remote_commands.runs,
 ):
     app.command()(command)
+app.add_typer(edit_commands.add, name="add")
 
 
 def main() -> NoReturn:

@@ -18,5 +18,15 @@ LedgerLocation = Annotated[
     str | None,
     typer.Option("--ledger", metavar="WHERE", help="A folder or gs://bucket, in place of $SEPTET_LEDGER."),
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead with a change that destroys data.")]
+MergeStarter = Annotated[
+    list[str] | None,
+    typer.Option("--merge-starter", metavar="SERVICE", help="Merge today's starter into this service's source."),
+]
+KeepSource = Annotated[
+    list[str] | None,
+    typer.Option("--keep-source", metavar="SERVICE", help="Leave this service's source alone, and say what it needs."),
+]
 
 DEFAULT_OUTPUT = Path("out")

@@ -139,7 +139,7 @@ def _wait_for(remote: Remote, run: str, source: SpecSource | None, output: Path 
     found = remote.wait(run, explain.Progress())
     envelope = finish.require_completed(found, source, as_json, remote.ledger)
     if output:
-        return finish.write_and_report(found, envelope, output, as_json)
+        return finish.write_and_report(found, envelope, source, output, as_json)
     explain.show_warnings(envelope)
     note(f"Next: septet fetch {found.run_id} -o out")
     return say_json(finish.as_data(found)) if as_json else say(found.run_id)

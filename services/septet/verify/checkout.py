@@ -13,15 +13,18 @@ from typing import Any
 
 import yaml
 
-from septet.alone import run_alone
+from septet.alone import new_envelope, run_alone
 from septet.verify.manifests import Manifests
-from septet.workspace.lock_files import FOLDER
+from septet.workspace.lock_files import FOLDER, read_lock
+from septet.workspace.overrides import read_overrides
+from septet.workspace.transaction import recover
 from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
+from septet_core.intake import make_task
 from septet_core.policy.nodes import Node, parse
 from septet_core.spec.source import load_file
 from septet_schemas.chain import agents_before
-from septet_schemas.conventions import IDP_SOURCE_DIR, SPEC_FILE
+from septet_schemas.conventions import IDP_SOURCE_DIR, SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts
 from septet_schemas.outputs import File
@@ -75,11 +78,13 @@ class Container:
 
 class Checkout:
     def __init__(self, folder: Path) -> None:
+        recover(folder)
         if not (folder / SPEC_FILE).is_file():
             raise InputError(f"{folder} holds no {SPEC_FILE}; name a platform's folder with -C")
         self.folder = folder
         self.planned = _plan(folder)
-        self.texts = dict(_read_texts(folder, self.build_folders))
+        # A template is judged by what it yields.
+        self.texts = dict(_read_texts(folder, {*self.build_folders, TEMPLATES_DIR}))
 
     @cached_property
     def build_folders(self) -> set[str]:
@@ -164,9 +169,8 @@ class Checkout:
 
 def _plan(folder: Path) -> Envelope:
     """The sections up to the security agent's, which hold the names, the paths and the policy."""
-    first, *rest = agents_before("cicd")
-    envelope = run_alone(first, None, load_file(folder / SPEC_FILE), None)[0].envelope
-    for name in rest:
+    envelope = new_envelope(make_task(None, load_file(folder / SPEC_FILE), read_lock(folder), read_overrides(folder)))
+    for name in agents_before("cicd"):
         envelope = run_alone(name, None, envelope, None)[0].envelope
     return envelope
 

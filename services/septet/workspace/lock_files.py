@@ -1,7 +1,8 @@
-"""`.septet/`: the recorded decisions, and the text that was last generated for each file."""
+"""`.septet/`: the recorded decisions, what was last applied, and the text that was last generated for each file."""
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeVar
 
 import yaml
 from pydantic import ValidationError
@@ -9,16 +10,20 @@ from pydantic import ValidationError
 from septet_core.errors import InputError, summarise
 from septet_core.spec.source import read_text
 from septet_core.yaml_text import FastLoader, document
-from septet_schemas.lock import Lock
+from septet_schemas.base import Contract
+from septet_schemas.lock import Applied, Lock
 from septet_schemas.outputs import File
 
 FOLDER = ".septet"
 LOCK_FILE = f"{FOLDER}/lock.yaml"
+APPLIED_FILE = f"{FOLDER}/applied.yaml"
 GENERATED_FILE = f"{FOLDER}/generated.txt"
 _GENERATED_HEADER = "septet-generated 1"
 _NO_FINAL_NEWLINE = "\\ no final newline"
 _MAX_BYTES = 500_000_000
 _CURE = "restore it from git"
+
+ContractT = TypeVar("ContractT", bound=Contract)
 
 
 def _read(folder: Path, name: str) -> str | None:
@@ -31,17 +36,27 @@ def _read(folder: Path, name: str) -> str | None:
 
 
 def read_lock(folder: Path) -> Lock | None:
-    text = _read(folder, LOCK_FILE)
+    return _read_document(folder, LOCK_FILE, Lock)
+
+
+def read_applied(folder: Path) -> Applied | None:
+    return _read_document(folder, APPLIED_FILE, Applied)
+
+
+def _read_document(folder: Path, name: str, model: type[ContractT]) -> ContractT | None:
+    text = _read(folder, name)
     if text is None:
         return None
     try:
         data = yaml.load(text, FastLoader)
         if isinstance(data, dict) and isinstance(data.get("version"), int) and data["version"] > 1:
-            raise InputError(f"{folder / LOCK_FILE} was written by a later Septet; upgrade this one")
-        return Lock.model_validate(data)
+            raise InputError(f"{folder / name} was written by a later Septet; upgrade this one")
+        return model.model_validate(data)
     except (yaml.YAMLError, ValidationError) as error:
         problem = summarise(error) if isinstance(error, ValidationError) else "not valid YAML"
-        raise InputError(f"{folder / LOCK_FILE} is damaged ({problem}); {_CURE}") from None
+        if "Extra inputs" in problem:
+            raise InputError(f"{folder / name} was written by a later Septet ({problem}); upgrade this one") from None
+        raise InputError(f"{folder / name} is damaged ({problem}); {_CURE}") from None
 
 
 def read_generated(folder: Path) -> dict[str, File]:
@@ -69,13 +84,17 @@ def read_generated(folder: Path) -> dict[str, File]:
     return {file.path: file.model_copy(update={"content": "".join(parts)}) for file, parts in entries}
 
 
-def render_lock_files(lock: Lock, generated: Iterable[File]) -> dict[str, str]:
+def render_lock_files(lock: Lock, applied: Applied, generated: Iterable[File]) -> dict[str, str]:
     data = {key: value for key, value in lock.model_dump(mode="json").items() if value}
     header = "Decisions that Septet could not derive again. Commit this folder, and do not edit it."
     return {
         f"{FOLDER}/.gitignore": "/work/\n/staging/\n",
         f"{FOLDER}/.gitattributes": "* linguist-generated\n",
         LOCK_FILE: document(data, header=header),
+        APPLIED_FILE: document(
+            applied.model_dump(mode="json", exclude_none=True),
+            header="What the files were last generated from. The next update says what differs from it.",
+        ),
         GENERATED_FILE: _render_generated(generated),
     }
 

@@ -1,116 +1,169 @@
-"""Writes and removes a set of files in a folder: all of them, or on any error none."""
+"""Writes and removes a set of files in a folder: all of them, or none.
+
+New texts and copies of the old ones go to a staging folder, then a journal that lists them. While the journal is
+there, the change has not happened: an error undoes it at once, and after a kill the next command does.
+"""
 
 import fcntl
+import json
 import os
 import shutil
-import stat
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+from septet.workspace.disk import Write, decode, encode, obstacle, read_bytes
 from septet.workspace.lock_files import FOLDER
 from septet_core.errors import InputError
 
 STAGING = f"{FOLDER}/staging"
-Undo = list[Callable[[], object]]
+JOURNAL = f"{STAGING}/journal.json"
 
 
-@dataclass(frozen=True)
-class Write:
-    content: str
-    executable: bool = False
-
-
-def obstacle(folder: Path, path: str) -> str | None:
-    """What keeps a path from being a plain file in this folder, if anything does."""
-    parts = path.split("/")
-    for length in range(1, len(parts) + 1):
-        name = "/".join(parts[:length])
-        try:
-            mode = (folder / name).lstat().st_mode
-        except FileNotFoundError:
-            return None
-        if stat.S_ISLNK(mode):
-            return f"{name} is a link, which Septet does not follow"
-        if length < len(parts) and not stat.S_ISDIR(mode):
-            return f"{name} is a file where a folder must go"
-        if length == len(parts) and not stat.S_ISREG(mode):
-            return f"{name} is not a plain file"
-    return None
+class _Entry(NamedTuple):
+    path: str
+    written: str | None  # So that an edit made after a kill can be told from it. None for a removal.
+    is_new: bool
 
 
 @contextmanager
-def exclusive(folder: Path) -> Iterator[None]:
-    """Make the folder if need be, and keep other Septet processes out of it."""
-    undo: Undo = []
+def exclusive(folder: Path) -> Iterator[bool]:
+    """Make the folder if need be, and keep other Septet processes out of it. True: a killed one's work was undone."""
+    made = _missing_folders(folder)
     try:
-        with _undone_on_error(undo):
-            _make_folders(folder, undo)
-            descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-                yield
-            finally:
-                os.close(descriptor)
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield _undo(folder)
+        finally:
+            os.close(descriptor)
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}; nothing was written") from None
+        is_pending = os.path.lexists(folder / JOURNAL)
+        outcome = "the next command undoes what was written" if is_pending else "nothing was written"
+        raise InputError(f"cannot write to {folder}: {error.strerror}; {outcome}") from None
+    finally:
+        _remove_if_empty(made)
 
 
-def commit(folder: Path, changes: Mapping[str, Write | None]) -> None:
-    """In the order given; None removes. All text is on the disk before the first file is touched."""
-    if not changes:
+def recover(folder: Path) -> bool:
+    """For a command that reads the folder before it takes its turn to write, if it ever does."""
+    if not os.path.lexists(folder / STAGING):
+        return False
+    with exclusive(folder) as was_undone:
+        return was_undone
+
+
+def commit(folder: Path, writes: Mapping[str, Write | None], seen: Mapping[str, bytes | None]) -> None:
+    """In the order given; None removes. `seen` is what the files held when the writes were decided."""
+    if not writes:
         return
-    for path in (f"{STAGING}/0", *changes):
+    for path in (JOURNAL, *writes):
         if problem := obstacle(folder, path):
             raise InputError(f"cannot write to {folder}: {problem}; nothing was written")
     staging = folder / STAGING
-    shutil.rmtree(staging, ignore_errors=True)  # Left by a process that was killed.
-    undo: Undo = []
-    with _undone_on_error(undo):
-        _make_folders(staging.parent, undo)
-        staging.mkdir()
-        undo.append(partial(shutil.rmtree, staging))
-        for number, (path, write) in enumerate(changes.items()):
-            if write:
-                _stage(staging / str(number), write, folder / path)
-        for number, (path, write) in enumerate(changes.items()):
-            target, backup = folder / path, staging / f"{number}.old"
-            if target.exists():
-                shutil.copy2(target, backup)
-                undo.append(partial(backup.replace, target))
-            else:
-                _make_folders(target.parent, undo)
-                undo.append(target.unlink)
-            if write:
-                (staging / str(number)).replace(target)
-            else:
-                target.unlink()
-    shutil.rmtree(staging)
-
-
-def _stage(staged: Path, write: Write, target: Path) -> None:
-    descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o777 if write.executable else 0o666)
-    with os.fdopen(descriptor, "wb") as file:
-        file.write(write.content.encode())
-    if target.exists():
-        shutil.copymode(target, staged)
-
-
-def _make_folders(folder: Path, undo: Undo) -> None:
-    for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
-        with suppress(FileExistsError):
-            missing.mkdir()
-            undo.append(missing.rmdir)
-
-
-@contextmanager
-def _undone_on_error(undo: Undo) -> Iterator[None]:
     try:
-        yield
+        staging.mkdir(parents=True)
+        _stage(folder, writes)
+        for number, (path, write) in enumerate(writes.items()):
+            target = folder / path
+            if obstacle(folder, path) or (path in seen and read_bytes(folder, path) != seen[path]):
+                raise InputError(f"{target} was changed while Septet worked; nothing was written, so try again")
+            if write:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                (staging / f"{number}.new").replace(target)
+            else:
+                target.replace(staging / f"{number}.old")
+        (folder / JOURNAL).unlink()
     except BaseException:
-        for action in reversed(undo):
-            with suppress(OSError):
-                action()
+        _undo(folder)
         raise
+    shutil.rmtree(staging, ignore_errors=True)
+    _prune(folder, [path for path, write in writes.items() if not write])
+
+
+def _stage(folder: Path, writes: Mapping[str, Write | None]) -> None:
+    staging, entries = folder / STAGING, []
+    for number, (path, write) in enumerate(writes.items()):
+        old, staged = read_bytes(folder, path), staging / f"{number}.new"
+        entries.append(_Entry(path, decode(write.content) if write else None, is_new=old is None))
+        if write and old is None:
+            _create(staged, write.content, 0o777 if write.executable else 0o666, durably=False)
+        elif write and old is not None:
+            mode = (folder / path).stat().st_mode & 0o7777
+            run_bits = mode & 0o111 if write.executable is None else (mode & 0o444) >> 2 if write.executable else 0
+            _create(staging / f"{number}.old", old, 0o600).chmod(mode)
+            _create(staged, write.content, 0o600).chmod(mode & ~0o111 | run_bits)
+    replaces_any = not all(entry.is_new for entry in entries)
+    journal = _create(staging / "journal.new", json.dumps(entries).encode(), 0o666, durably=replaces_any)
+    journal.replace(folder / JOURNAL)
+
+
+def _create(path: Path, content: bytes, mode: int, *, durably: bool = True) -> Path:
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        file.write(content)
+        if durably:
+            file.flush()
+            os.fsync(file.fileno())
+    return path
+
+
+def _undo(folder: Path) -> bool:
+    """Says whether there was a change to undo. It can be cut short itself, and done again."""
+    staging = folder / STAGING
+    if obstacle(folder, JOURNAL) or not staging.exists():
+        return False
+    entries = _read_journal(folder)
+    for number, (path, written, is_new) in reversed(list(enumerate(entries))):
+        if not (staging / f"{number}.new").exists() and not obstacle(folder, path):
+            _undo_file(folder, path, written, is_new, f"{STAGING}/{number}.old")
+    _prune(folder, [entry.path for entry in entries])
+    (folder / JOURNAL).unlink(missing_ok=True)
+    shutil.rmtree(staging)
+    _prune(folder, [STAGING])
+    return bool(entries)
+
+
+def _read_journal(folder: Path) -> list[_Entry]:
+    with suppress(ValueError, TypeError, AttributeError):
+        entries = [_Entry(*entry) for entry in json.loads(read_bytes(folder, JOURNAL) or "[]")]
+        if not {part.lower() for entry in entries for part in entry.path.split("/")} & {"", "..", ".git"}:
+            return entries
+    raise InputError(f"{folder / JOURNAL} is damaged; delete {folder / STAGING}, and check the files against git")
+
+
+def _undo_file(folder: Path, path: str, written: str | None, is_new: bool, backup: str) -> None:
+    target, current, old = folder / path, read_bytes(folder, path), read_bytes(folder, backup)
+    if (None if current is None else decode(current)) == written:
+        if old is not None:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            (folder / backup).replace(target)
+        elif is_new:
+            target.unlink()
+    elif current is not None and old is not None and written is not None:
+        from septet.workspace.merge import merge
+
+        # Edited since the kill. Where our change cannot be taken out again, it stays for the next merge to meet.
+        merged = merge(path, written, decode(current), decode(old))
+        if not merged.conflicts:
+            (folder / backup).with_suffix(".undone").unlink(missing_ok=True)
+            undone = _create((folder / backup).with_suffix(".undone"), encode(merged.text, like=current), 0o600)
+            shutil.copymode(target, undone)
+            undone.replace(target)
+        (folder / backup).unlink()
+
+
+def _missing_folders(folder: Path) -> list[Path]:
+    return [path for path in (folder, *folder.parents) if not os.path.lexists(path)]
+
+
+def _prune(folder: Path, paths: list[str]) -> None:
+    parents = {parent for path in paths if not obstacle(folder, path) for parent in Path(path).parents[:-1]}
+    _remove_if_empty([folder / parent for parent in sorted(parents, reverse=True)])
+
+
+def _remove_if_empty(folders: list[Path]) -> None:
+    for folder in folders:
+        with suppress(OSError):
+            folder.rmdir()

@@ -1,25 +1,27 @@
-"""Writes a platform into a folder without overwriting anything that Septet did not write."""
+"""Writes a platform into a folder for `run` and its kin, which ask no questions."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from septet.workspace.changes import Changes, Comparison
-from septet.workspace.lock_files import render_lock_files
-from septet.workspace.transaction import Write, commit, exclusive
+from septet.workspace.changes import Changes, Options
+from septet.workspace.comparison import Comparison
+from septet.workspace.disk import Disk, Write
+from septet.workspace.transaction import commit, exclusive
+from septet_schemas.conventions import SPEC_FILE
 from septet_schemas.envelope import Envelope
 
 
-def write_platform(folder: Path, envelope: Envelope, also: Mapping[str, Write | None] | None = None) -> Changes:
+def write_platform(
+    folder: Path, envelope: Envelope, also: Mapping[str, Write | None] | None = None, spec_text: str | None = None
+) -> Changes:
     """Nothing is written when there is a conflict. `also` joins the same transaction."""
     with exclusive(folder):
-        changes = Comparison(folder, envelope).decide()
+        disk = Disk(folder)
+        changes = Comparison(disk, envelope, Options(spec_text=spec_text)).decide()
+        if deployed := [loss.message for loss in changes.losses if loss.is_deployed]:
+            changes.conflicts[SPEC_FILE] = f"needs `septet update --yes`, since {'; and '.join(deployed)}"
+        changes.warnings += [loss.message for loss in changes.losses]
+        changes.kept = dict(sorted((dict.fromkeys(changes.edited, "has your edits") | changes.kept).items()))
         if not changes.conflicts:
-            texts = render_lock_files(envelope.architecture.lock, changes.generated.values())
-            lock = {path: Write(text) for path, text in texts.items() if not _holds(folder / path, text)}
-            # The lock goes last: after a kill, every file still matches either it or the same run made again.
-            commit(folder, {**changes.writes, **(also or {}), **lock})
+            commit(folder, {**changes.writes, **(also or {}), **changes.records}, disk.seen)
     return changes
-
-
-def _holds(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == text.encode()

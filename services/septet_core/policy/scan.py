@@ -16,7 +16,7 @@ from septet_core.policy.terraform import check_terraform
 from septet_core.policy.workflow import check_workflow
 from septet_core.redaction import MARK, find_formats, is_secret_value, marked_fields, redact
 from septet_core.spec.normalise import normalise
-from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Task
 from septet_schemas.outputs import File, Finding
 
@@ -48,6 +48,11 @@ def scan_task(task: Task) -> list[Finding]:
     for field in marked_fields(normalise(task.spec).to_data() if task.spec else {}):
         hit = Hit(rules.LITERAL_SECRET, None, ".".join(field), "the spec held a secret, which was removed")
         findings.append(_finding(SPEC_FILE, hit))
+    for name, text in (task.templates or {}).items():
+        if MARK in text:
+            line = text.count("\n", 0, text.index(MARK)) + 1
+            hit = Hit(rules.LITERAL_SECRET, line, "text", "the template held a secret, which was removed")
+            findings.append(_finding(f"{TEMPLATES_DIR}/{name}", hit))
     return findings
 
 

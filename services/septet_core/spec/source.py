@@ -24,6 +24,7 @@ class SpecSource:
     name: str
     data: Any
     lines: dict[FieldPath, int] = field(default_factory=dict)
+    text: str = field(default="", repr=False)
 
     def line_of(self, path: FieldPath) -> int | None:
         """The field's line, or that of the nearest field around it."""
@@ -74,7 +75,7 @@ def parse_text(text: str, name: str) -> SpecSource:
     if root is None:
         raise InputError(f"{name}: the spec is empty; it needs at least `services`")
     builder = _Builder(name, {(): root.start_mark.line + 1})
-    return SpecSource(name, builder.build(root, ()), builder.lines)
+    return SpecSource(name, builder.build(root, ()), builder.lines, text)
 
 
 def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:

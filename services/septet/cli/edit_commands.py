@@ -1,0 +1,115 @@
+"""The commands that edit the spec, and then update."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from septet.cli.options import AsJson, DryRun, Folder, KeepSource, MergeStarter, Yes
+from septet.cli.update_command import Update
+
+if TYPE_CHECKING:
+    from septet.editing.draft import Draft
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+Owner = Annotated[str | None, typer.Option(metavar="TEAM", help="The team that answers for it.")]
+Description = Annotated[str | None, typer.Option(metavar="TEXT", help="What it is for, in a line.")]
+
+add = typer.Typer(help="Add a service or a resource to the spec, and update.", rich_markup_mode=None)
+
+
+@add.command("service")
+def add_service(
+    name: Name,
+    framework: Annotated[str | None, typer.Option(metavar="NAME", help="The starter's framework.")] = None,
+    runtime: Annotated[str | None, typer.Option(metavar="NAME", help="Its language, or `container`.")] = None,
+    kind: Annotated[str | None, typer.Option("--kind", metavar="KIND", help="web, worker or job.")] = None,
+    schedule: Annotated[str | None, typer.Option(metavar="CRON", help="When a job runs.")] = None,
+    path: Annotated[str | None, typer.Option(metavar="DIR", help="The folder of its source.")] = None,
+    image: Annotated[str | None, typer.Option(metavar="REF", help="A ready image, in place of source.")] = None,
+    port: Annotated[int | None, typer.Option(metavar="N", help="The port in the container.")] = None,
+    public: Annotated[bool, typer.Option("--public", help="It is reached from the internet.")] = False,
+    description: Description = None,
+    owner: Owner = None,
+    uses: Annotated[list[str] | None, typer.Option(metavar="RESOURCE", help="A resource of the platform.")] = None,
+    calls: Annotated[list[str] | None, typer.Option(metavar="SERVICE", help="A service that it calls.")] = None,
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a service, with its source, pipeline, alerts, dashboard and catalog page."""
+    stack = {"runtime": runtime, "framework": framework, "kind": kind, "schedule": schedule}
+    fields = {"path": path, "image": image, "port": port, "public": public or None}
+
+    def edit(draft: "Draft") -> None:
+        added = draft.add("services", name, {**stack, **fields, "description": description, "owner": owner})
+        for key, others in (("uses", uses), ("calls", calls)):
+            for other in _listed(others):
+                draft.link(added, key, other)
+
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(edit)
+
+
+@add.command("resource")
+def add_resource(
+    name: Name,
+    kind: Annotated[str | None, typer.Option("--type", metavar="TYPE", help="Like postgres. NAME may say it.")] = None,
+    version: Annotated[str | None, typer.Option(metavar="N", help="Its major version.")] = None,
+    url_from: Annotated[str | None, typer.Option(metavar="SECRET", help="It exists, and this holds its URL.")] = None,
+    description: Description = None,
+    owner: Owner = None,
+    used_by: Annotated[list[str] | None, typer.Option(metavar="SERVICE", help="A service that uses it.")] = None,
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add a database, cache or broker, and connect services to it."""
+    fields = {"version": version, "url_from": url_from, "description": description, "owner": owner}
+
+    def edit(draft: "Draft") -> None:
+        added = draft.add("resources", name, {"type": kind or draft.type_named_by(name), **fields})
+        for service in _listed(used_by):
+            draft.link(service, "uses", added)
+        if not used_by:
+            draft.notes.append(f'no service uses {added} yet; `septet change "SERVICE uses {added}"` connects one')
+
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(edit)
+
+
+def remove(
+    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Services, resources, environments, targets.")],
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take something out of the spec, with every mention of it, and update. Source is left where it is."""
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(lambda draft: draft.remove_all(names))
+
+
+def change(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help='Like "give orders a cache".')],
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Edit the spec as a sentence says, and update. Unless every word is understood, nothing is done."""
+    from septet.editing.sentences import apply_sentences
+
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(lambda d: apply_sentences(d, text))
+
+
+def _listed(options: list[str] | None) -> list[str]:
+    """An option may be repeated, or hold commas."""
+    return [name.strip() for option in options or [] for name in option.split(",") if name.strip()]

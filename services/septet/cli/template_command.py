@@ -1,0 +1,53 @@
+"""`septet template`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from septet.cli import finish
+from septet.cli.options import AsJson, Folder
+from septet.cli.terminal import note, say, say_json, table
+from septet.workspace.disk import Disk, Write
+from septet.workspace.overrides import read_overrides
+from septet.workspace.transaction import commit, exclusive
+from septet_core.errors import InputError
+from septet_core.rendering import check_override_name, our_templates
+from septet_schemas.conventions import TEMPLATES_DIR
+
+
+def template(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Its name, or an end that is its alone.")] = None,
+    folder: Folder = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """List Septet's templates, or copy one to the platform's templates/, where it overrides ours."""
+    if name is None:
+        return _list(folder, as_json)
+    name = _full_name(name.removeprefix(f"{TEMPLATES_DIR}/"))
+    path, disk = f"{TEMPLATES_DIR}/{name}", Disk(folder)
+    with exclusive(folder):
+        finish.require_platform(folder)
+        if disk.raw(path) is not None:
+            raise InputError(f"{folder / path} is there already; move it aside to get a fresh copy")
+        commit(folder, {path: Write(our_templates()[name].read_bytes())}, disk.seen)
+    if as_json:
+        return say_json({"status": "completed", "name": name, "written": [path]})
+    return say(f"Wrote {folder / path}. Edit it, then run `{finish.in_folder('update', folder)}`.")
+
+
+def _list(folder: Path, as_json: bool) -> None:
+    overrides = read_overrides(folder)
+    if as_json:
+        return say_json({"templates": [{"name": name, "overridden": name in overrides} for name in our_templates()]})
+    table([(name, "overridden" if name in overrides else "") for name in our_templates()], indent="")
+    return note(f"To override one: {finish.in_folder('template NAME', folder)}")
+
+
+def _full_name(end: str) -> str:
+    matches = [name for name in our_templates() if f"/{name}".endswith((f"/{end}", f"/{end}.j2"))]
+    if not matches:
+        check_override_name(end)
+    if len(matches) > 1:
+        raise InputError(f"{end} could be any of these; give more of its name:\n  " + "\n  ".join(matches))
+    return matches[0]

@@ -1,0 +1,107 @@
+"""`septet update`, which the commands that edit the spec end in too."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from septet.cli import finish
+from septet.cli.options import AsJson, DryRun, Folder, KeepSource, MergeStarter, Yes
+from septet.cli.terminal import warn
+from septet.local import run_in_process
+from septet.workspace.changes import Options
+from septet.workspace.comparison import Comparison
+from septet.workspace.disk import Disk, decode
+from septet.workspace.lock_files import read_lock
+from septet.workspace.overrides import read_overrides
+from septet.workspace.transaction import commit, exclusive
+from septet_core.errors import InputError
+from septet_core.intake import make_task
+from septet_core.ledger.memory import MemoryLedger
+from septet_core.spec.problems import not_one_of
+from septet_core.spec.source import SpecSource, load_file, parse_text
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.lock import Lock
+
+if TYPE_CHECKING:
+    from septet.editing.draft import Draft
+
+
+def update(
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if an update is due.")] = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Generate the platform again from its spec, and merge that with your edits."""
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json, check).carry_out()
+
+
+@dataclass(frozen=True)
+class Update:
+    folder: Path
+    dry_run: bool
+    yes: bool
+    merge_starter: list[str] | None
+    keep_source: list[str] | None
+    as_json: bool
+    check: bool = False
+
+    def carry_out(self, edit: Callable[["Draft"], None] | None = None) -> None:
+        """An edit to the spec is written together with the files that follow from it, or not at all."""
+        from septet.cli.update_report import Report
+
+        with exclusive(self.folder) as was_undone:
+            if was_undone:
+                warn(finish.UNDONE)
+            finish.require_platform(self.folder)
+            disk = Disk(self.folder)
+            disk.raw(SPEC_FILE)  # First, so that any later edit is noticed before a write.
+            source, lock, notes = load_file(self.folder / SPEC_FILE), read_lock(self.folder), list[str]()
+            if edit:
+                source, lock, notes = _edited(disk, source, lock, edit)
+            ledger = MemoryLedger()
+            status = run_in_process(make_task(None, source, lock, read_overrides(self.folder)), ledger)
+            envelope = finish.require_completed(status, source, self.as_json, ledger)
+            self._check_names(list(envelope.architecture.services))
+            options = Options(True, source.text if edit else None, self.merge_starter or (), self.keep_source or ())
+            changes = Comparison(disk, envelope, options).decide()
+            is_unconfirmed = bool(changes.losses) and not self.yes
+            is_applied = not (self.dry_run or self.check or changes.conflicts or is_unconfirmed)
+            if is_applied:
+                commit(self.folder, {**changes.writes, **changes.records}, disk.seen)
+        if self.check:
+            outcome = "conflict" if changes.conflicts else "drifted" if changes.writes else "passed"
+        elif changes.conflicts or (changes.marked and (is_applied or self.dry_run)):
+            outcome = "conflict"
+        else:
+            outcome = "unconfirmed" if is_unconfirmed and not self.dry_run else "completed"
+        Report(outcome, is_applied, changes, envelope, disk, notes).show(self.as_json, with_diff=self.dry_run)
+        raise typer.Exit(0 if outcome in ("passed", "completed") else finish.FAILED)
+
+    def _check_names(self, services: list[str]) -> None:
+        merging, keeping = self.merge_starter or [], self.keep_source or []
+        for name in (*merging, *keeping):
+            if name not in services:
+                raise InputError(not_one_of(name, "a service of this platform", services))
+            if name in merging and name in keeping:
+                raise InputError(f"give {name} to --merge-starter or to --keep-source, not both")
+
+
+def _edited(
+    disk: Disk, source: SpecSource, lock: Lock | None, edit: Callable[["Draft"], None]
+) -> tuple[SpecSource, Lock | None, list[str]]:
+    from septet.editing.draft import Draft
+    from septet.editing.spec_text import rewrite
+
+    draft = Draft(source, lock)
+    edit(draft)
+    text = rewrite(decode(disk.raw(SPEC_FILE) or source.text.encode()), draft.data, source.name)
+    edited = parse_text(text, source.name)
+    # The lines of the edited text are in no file yet, so a mistake is named by its field alone.
+    return SpecSource(f"{source.name}, once edited", edited.data, text=text), draft.lock, draft.notes

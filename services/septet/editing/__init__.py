@@ -1,0 +1,1 @@
+"""Changes to a platform's spec, made for the user."""

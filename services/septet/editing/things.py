@@ -1,0 +1,104 @@
+"""What the noun phrases of a change stand for: "orders", "the cache", "a PostgreSQL 17 database called ledger"."""
+
+import re
+from dataclasses import dataclass
+
+from septet.editing.draft import Draft
+from septet_core.catalog import Group, Technology, load_catalog
+from septet_core.errors import InputError
+from septet_core.names import valid_name
+
+_ARTICLE = r"(?:(?P<the>the|our)|an?|one)"
+_NEW = r"(?P<new>(?:(?:its|their) own|new|another|second|separate|dedicated) )"
+_ROLES = {"database": "database", "db": "database", "cache": "cache", "broker": "broker", "queue": "broker"}
+_ROLE = rf"(?:message )?(?P<role>{'|'.join(_ROLES)})"
+_RESOURCE = re.compile(
+    rf"(?:{_ARTICLE} )?(?:existing |shared )?{_NEW}?(?P<type>.*?)(?: v?(?P<version>\d+))?(?: ?\b{_ROLE})?"
+    r"(?: (?:instance|resource|server))?(?: (?:called|named) (?P<name>\S+))?(?P<own> of its own)?",
+    re.IGNORECASE,
+)
+_NOUN = r"(?:micro)?services?|api|app|worker|job|resource|environment|database|cache|broker|target"
+_MEMBER = re.compile(rf"(?:the |our )?(?:(?:{_NOUN}) (?:called |named )?)?(\S+?)(?: (?:{_NOUN}))?", re.IGNORECASE)
+
+
+class NotUnderstood(Exception):
+    """These words fit no reading. Another may yet fit the sentence."""
+
+
+def items(words: str) -> list[str]:
+    return re.split(r", and |, | and | & ", words)
+
+
+def member(draft: Draft, group: str, words: str) -> str | None:
+    match = _MEMBER.fullmatch(words)
+    return draft.find(group, words) or (draft.find(group, match[1]) if match else None)
+
+
+def services(draft: Draft, words: str) -> list[str]:
+    if re.fullmatch(r"(?:all|every|each)(?: the| of the)? services?", words, re.IGNORECASE):
+        return list(draft.members("services"))
+    return [member(draft, "services", item) or refuse(item) for item in items(words)]
+
+
+def technology(group: Group, words: str) -> Technology | None:
+    bare = re.sub(
+        r"^(?:the |an? )| (?:as (?:an?|the|our) |for )?(?:target|ci system|pipelines?)$", "", words, flags=re.I
+    )
+    return load_catalog().find(group, bare) or load_catalog().find(group, re.sub(r"(?i) (?:for )?ci$", "", bare))
+
+
+def refuse(words: str) -> str:
+    raise NotUnderstood(words)
+
+
+@dataclass(frozen=True)
+class ResourceWords:
+    candidates: list[Technology]  # The usual one first.
+    version: str | None
+    name: str | None
+    is_new: bool
+    is_existing: bool
+
+    @classmethod
+    def read(cls, words: str) -> "ResourceWords":
+        catalog, match = load_catalog(), _RESOURCE.fullmatch(words)
+        if match is None:
+            raise NotUnderstood(words)
+        role = _ROLES.get((match["role"] or "").lower())
+        usual_first = sorted(catalog.resources, key=lambda name: not catalog.resources[name].assumed)
+        of_role = [catalog.get("resources", name) for name in usual_first if catalog.resources[name].role == role]
+        candidates = list(filter(None, [catalog.find("resources", match["type"])])) if match["type"] else of_role
+        if not candidates:
+            raise NotUnderstood(words)
+        is_new = bool(match["new"] or match["own"] or match["name"] or match["version"])
+        is_existing = bool(match["the"]) or bool(re.search(r"\b(existing|shared) ", words, re.IGNORECASE))
+        return cls(candidates, match["version"], match["name"], is_new, is_existing and not is_new)
+
+    def existing(self, draft: Draft, among: list[str] | None = None) -> str:
+        found = [name for name in draft.resources_of(self.candidates) if among is None or valid_name(name) in among]
+        if len(found) != 1:
+            which = f"it could be {' or '.join(found)}" if found else "there is none"
+            raise InputError(f"name the {self.candidates[0].role or 'resource'} that you mean; {which}")
+        return found[0]
+
+    def for_users(self, draft: Draft, users: list[str]) -> str:
+        """A broker is there to be shared. Data is shared only when the words say so."""
+        if self.name and (named := draft.find("resources", self.name)) in draft.resources_of(self.candidates):
+            return str(named)
+        members = draft.members("services")
+        for name in [] if self.is_new else draft.resources_of(self.candidates):
+            if all(valid_name(name) in map(valid_name, members[user].get("uses") or []) for user in users):
+                return name
+        is_shared = self.candidates[0].role == "broker" and not self.is_new and draft.resources_of(self.candidates)
+        return self.existing(draft) if self.is_existing or is_shared else self.add(draft, users)
+
+    def add(self, draft: Draft, users: list[str]) -> str:
+        kind = self.candidates[0]
+        entry = load_catalog().resources.get(kind.name)
+        suffix = entry.name_suffix if entry else kind.name
+        prefix = f"{valid_name(users[0])}-" if len(users) == 1 and kind.role != "broker" else ""
+        names = [prefix + suffix, prefix + kind.name, *(f"{user}-{suffix}" for user in users[:1])]
+        free = (name for name in names if not draft.find("resources", name) and not draft.find("services", name))
+        if (name := self.name or next(free, None)) is None:
+            raise InputError(f'give the new {kind.title} a name, as in "a {kind.title} called NAME"')
+        return draft.add("resources", name, {"type": kind.name, "version": self.version})

@@ -1,0 +1,60 @@
+"""What is left for the user to do in a service's source, which Septet cannot do or cannot check."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from septet_core.catalog import load_catalog
+from septet_schemas.conventions import Verb, idp
+from septet_schemas.facts import ArchitectFacts, Service
+
+_LOCK_FILE = re.compile(r"[.-]lock(\.\w+)?$|\.sum$")
+
+
+@dataclass(frozen=True)
+class Advice:
+    platform: ArchitectFacts
+    service: Service
+    earlier: Service | None  # As the previous spec had it, where that is known.
+
+    def for_wiring_by_hand(self, why: str) -> str:
+        before, after = _variables(self.earlier), _variables(self.service)
+        steps = [
+            f"reach {name} at the URL in {variable}{self._with_client(name)}"
+            for variable, name in after.items()
+            if before.get(variable) != name
+        ]
+        steps += [f"stop reading {variable}, which is no longer set" for variable in before if variable not in after]
+        to_do = f"Make it {'; '.join(steps)}" if steps else "Check that it agrees with the spec"
+        return f"{self.service.path} is left as it is, since {why}. {to_do}, then run `{self._test}`"
+
+    def for_new_starter(self) -> str:
+        return f"{self.service.path} now follows Septet's present starter; check it with `{self._test}`"
+
+    def for_own_code(self, texts: Mapping[str, str]) -> list[str]:
+        """Code of the user's that still reaches for what the service has lost."""
+        before, after = _variables(self.earlier), _variables(self.service)
+        lost = {name: f"[\"']{name}[\"']" for name in before.values() if name not in after.values()}
+        lost |= {variable: rf"\b{variable}\b" for variable in before if variable not in after}
+        return [
+            f"{self.service.name} no longer has {what}, and {path} still names it"
+            for what, pattern in lost.items()
+            for path, text in texts.items()
+            if re.search(pattern, text)
+        ]
+
+    def for_lock_files(self, paths: Iterable[str]) -> list[str]:
+        return [f"{path} lacks the change to the packages; refresh it" for path in paths if _LOCK_FILE.search(path)]
+
+    @property
+    def _test(self) -> str:
+        return idp(Verb.TEST, self.service.name)
+
+    def _with_client(self, name: str) -> str:
+        runtime, resource = load_catalog().runtimes.get(self.service.runtime), self.platform.resources.get(name)
+        pins = runtime.clients.get(resource.type) if runtime and resource else None
+        return f" (the starter uses {', '.join(f'{package} {pin}' for package, pin in pins.items())})" if pins else ""
+
+
+def _variables(service: Service | None) -> dict[str, str]:
+    return {link.variable: link.name for link in [*service.uses, *service.calls]} if service else {}

@@ -1,0 +1,69 @@
+"""What a platform's files were generated from, which the next change is compared with."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import ValidationError
+
+from septet.workspace.lock_files import APPLIED_FILE, read_applied, read_lock
+from septet_core.errors import InputError
+from septet_core.yaml_text import FastLoader
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import InfrastructureFacts
+from septet_schemas.lock import Applied, Lock, Site
+from septet_schemas.outputs import File
+from septet_schemas.spec import Spec
+
+
+def applied_by(envelope: Envelope) -> Applied:
+    capacities = envelope.facts(InfrastructureFacts).capacities if "infrastructure" in envelope.agents else {}
+    sites = []
+    for environment in envelope.architecture.environments.values():
+        address = environment.model_dump(include={"project", "region", "cluster", "namespace"}, exclude_none=True)
+        disks = {name: capacity.storage_gb for name, capacity in capacities.get(environment.name, {}).items()}
+        for target, placements in environment.resources.items():
+            holds = {name: disks.get(name) for name, placement in placements.items() if placement.how != "reference"}
+            sites.append(Site(environment=environment.name, target=target, address=address, holds=holds))
+    return Applied(spec=envelope.architecture.spec, sites=sites)
+
+
+def last_applied(folder: Path, generated: Mapping[str, File], now: Spec) -> Applied | None:
+    """None for a folder that Septet has not written to."""
+    if applied := read_applied(folder):
+        return applied
+    if (lock := read_lock(folder)) is None:
+        return None
+    try:
+        return Applied(spec=_first_release_spec(lock, generated, now))
+    except (yaml.YAMLError, ValidationError, LookupError, TypeError):
+        raise InputError(f"{folder / APPLIED_FILE} is missing; restore it from git") from None
+
+
+def _first_release_spec(lock: Lock, generated: Mapping[str, File], now: Spec) -> Spec:
+    """The first release kept no record, and built one stack. Its lock and Compose file say what matters to a change."""
+    data, locked = now.to_data(), {decision.field: decision.value for decision in lock.decisions}
+    resources: dict[str, Any] = {}
+    for field, kind in locked.items():
+        if match := re.fullmatch(r"resources\.(.+)\.type", field):
+            kept = {"type": kind, "version": locked.get(f"resources.{match[1]}.version"), "url_from": None}
+            resources[match[1]] = {**data.get("resources", {}).get(match[1], {}), **kept}
+    services: dict[str, Any] = {}
+    compose = generated.get("compose.yaml")
+    containers = yaml.load(compose.content, FastLoader)["services"] if compose else {}
+    built = {name: container for name, container in containers.items() if "build" in container}
+    for name, container in built.items():
+        urls = " ".join(f"{value}" for key, value in container["environment"].items() if key.endswith("_URL"))
+        services[name] = {
+            **data["services"].get(name, {}),
+            "runtime": "python",
+            "framework": "fastapi",
+            "kind": "web",
+            "path": container["build"].removeprefix("./"),
+            "uses": [host for host in re.findall(r"@([\w-]+):\d", urls) if host in resources],
+            "calls": [host for host in re.findall(r"://([\w-]+):\d", urls) if host in built],
+        }
+    settled = {"name": locked.get("name"), "targets": ["compose"], "ci": "github-actions", "environments": None}
+    return Spec.model_validate({**data, **settled, "services": services, "resources": resources})

@@ -1,0 +1,159 @@
+"""Compares a new platform with the folder and with what was last generated there, and decides each file."""
+
+import re
+from pathlib import Path
+
+from septet.workspace.applied import applied_by, last_applied
+from septet.workspace.changes import Changes, Options
+from septet.workspace.disk import Disk, obstacle
+from septet.workspace.lock_files import LOCK_FILE, read_generated, read_lock, render_lock_files
+from septet.workspace.losses import find_losses
+from septet.workspace.overrides import overrides_match
+from septet.workspace.sources import Sources
+from septet.workspace.summary import summarise_change
+from septet_core.errors import InputError
+from septet_core.spec import read_spec
+from septet_core.spec.normalise import normalise
+from septet_core.spec.source import load_file
+from septet_schemas.chain import AGENTS
+from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
+from septet_schemas.envelope import Envelope
+from septet_schemas.outputs import File
+from septet_schemas.spec import Spec
+
+_MARKER = re.compile(r"^(<{7}|>{7})( .*)?$", re.MULTILINE)
+
+
+def spec_in(folder: Path) -> Spec | None:
+    """What the folder's spec asks for, if it has one that can be read."""
+    try:
+        return normalise(read_spec(load_file(folder / SPEC_FILE)))
+    except InputError:
+        return None
+
+
+class Comparison:
+    def __init__(self, disk: Disk, envelope: Envelope, options: Options) -> None:
+        self.disk, self.envelope, self.options = disk, envelope, options
+        self.base = read_generated(disk.folder)
+        self.wanted = {file.path: file for file in envelope.files}
+        self.changes = Changes()
+
+    def decide(self) -> Changes:
+        changes, is_whole = self.changes, self.envelope.agents == AGENTS
+        applied = applied_by(self.envelope)
+        previous = last_applied(self.disk.folder, self.base, applied.spec)
+        self._find_markers()
+        self._check_inputs()
+        if changes.conflicts:
+            return changes
+        if previous and previous != applied:
+            changes.summary = summarise_change(previous.spec, applied.spec)
+            changes.losses = find_losses(previous, applied)
+        self._decide_spec(self.wanted.pop(SPEC_FILE), self.base.pop(SPEC_FILE, None))
+        if "devex" in self.envelope.agents:
+            old_spec = previous.spec if previous else Spec()
+            Sources(self.disk, self.envelope, old_spec, self.options, changes, self.base, self.wanted).decide()
+        for file in self.wanted.values():
+            self._decide_file(file, self.base.pop(file.path, None))
+        for path, file in sorted(self.base.items()):
+            if is_whole:
+                self._decide_leftover(file)
+            else:  # A later agent may yet write it.
+                changes.generated[path] = file
+        recorded = applied if is_whole else previous or applied
+        texts = render_lock_files(self.envelope.architecture.lock, recorded, changes.generated.values())
+        changes.records = {p: self.disk.write_of(p, text) for p, text in texts.items() if self.disk.text(p) != text}
+        return changes
+
+    def _find_markers(self) -> None:
+        for path, file in self.base.items():
+            text = self.disk.text(path) or ""
+            if (marker := _MARKER.search(text)) and not _MARKER.search(file.content):
+                line = text.count("\n", 0, marker.start()) + 1
+                self.changes.conflicts[path] = f"has unresolved conflict markers, from line {line}"
+
+    def _check_inputs(self) -> None:
+        """A run that was published without this folder knows neither its lock nor its templates."""
+        folder, task = self.disk.folder, self.envelope.task
+        if not overrides_match(folder, task):
+            self.changes.conflicts[TEMPLATES_DIR] = "holds overrides that this run was not given; start it with -o"
+        if (lock := read_lock(folder)) in (None, task.lock):
+            return
+        new = {decision.field: decision for decision in self.envelope.architecture.lock.decisions}
+        for old in lock.decisions if lock else []:
+            now = new.get(old.field)
+            if old.field.endswith(".version") and now and now.value != old.value and now.source == "rule":
+                self.changes.conflicts[LOCK_FILE] = f"holds {old.field} at {old.value}; publish again with -o"
+
+    def _decide_spec(self, file: File, base: File | None) -> None:
+        # `.septet/` takes this file's text only when Septet writes it. An edit must never come to look generated.
+        current, typed, task = self.disk.text(SPEC_FILE), self.options.spec_text, self.envelope.task
+        if base:
+            self.changes.generated[SPEC_FILE] = base
+        if self.options.is_update:
+            if typed is not None:
+                self._write(SPEC_FILE, typed)
+        elif self.disk.has(SPEC_FILE) and spec_in(self.disk.folder) == self.envelope.architecture.requested:
+            return
+        # A whole spec may replace its own copy. A few words, like "add a cache", may not.
+        elif current is None or (base and current == base.content and task.spec and task.spec.services):
+            self.changes.generated[SPEC_FILE] = file.model_copy(update={"content": typed or file.content})
+            self._write(SPEC_FILE, typed or file.content)
+        else:
+            self.changes.conflicts[SPEC_FILE] = "describes another platform; use `septet change`, or edit it and update"
+
+    def _decide_file(self, file: File, base: File | None) -> None:
+        changes, path, current = self.changes, file.path, self.disk.text(file.path)
+        changes.generated[path] = file
+        is_as_before = base is not None and base.content == file.content
+        run_bit = None if base and base.executable == file.executable else file.executable
+        if current is None and base and self.options.is_update and (is_as_before or not self.disk.has(path)):
+            if is_as_before:
+                changes.edited.append(path)
+            else:
+                changes.kept[path] = "stays deleted, though its generated text has changed"
+        elif current is None:
+            changes.restored += [path] if base else []
+            self._write(path, file.content, file.executable)
+        elif base is None:
+            if current != file.content:
+                changes.conflicts[path] = "is already there, and Septet did not write it; move it aside"
+        elif current in (base.content, file.content):
+            self._write(path, file.content, run_bit)
+        elif is_as_before:
+            changes.edited.append(path)
+            self._write(path, current, run_bit)
+        else:
+            self._merge(file, base, current, run_bit)
+
+    def _merge(self, file: File, base: File, current: str, run_bit: bool | None) -> None:
+        from septet.workspace.merge import merge  # Most runs have no edit to merge.
+
+        changes, path = self.changes, file.path
+        merged = merge(path, base.content, current, file.content)
+        if "\0" in current:
+            changes.conflicts[path] = "is no longer text, so it cannot be merged; move it aside"
+        elif merged.conflicts and not self.options.is_update:
+            changes.conflicts[path] = "has your edits where this run would change it; `septet update` marks the lines"
+        else:
+            self._write(path, merged.text, run_bit)
+            if merged.conflicts:
+                line = merged.text.count("\n", 0, merged.text.index("<<<<<<< yours\n")) + 1
+                changes.marked[path] = f"has your edits where Septet's text has changed, from line {line}"
+            elif path in changes.writes:
+                changes.merged.append(path)
+
+    def _decide_leftover(self, file: File) -> None:
+        if self.disk.text(file.path) == file.content:
+            self.changes.writes[file.path] = None
+        elif self.disk.has(file.path):
+            self.changes.kept[file.path] = "has your edits and is no longer generated; delete it when you are done"
+
+    def _write(self, path: str, text: str, executable: bool | None = None) -> None:
+        if text == self.disk.text(path) and executable is None:
+            return
+        if problem := obstacle(self.disk.folder, path):
+            self.changes.conflicts[path] = problem
+        else:
+            self.changes.writes[path] = self.disk.write_of(path, text, executable)

@@ -1,0 +1,107 @@
+"""A folder's files as text, and the way back to the bytes that their editor or checkout gave them."""
+
+import codecs
+import os
+import stat
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from septet_core.errors import InputError
+
+_ENCODINGS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+
+@dataclass(frozen=True)
+class Write:
+    content: bytes
+    executable: bool | None = None  # None leaves the run bit as it is.
+
+
+def decode(raw: bytes) -> str:
+    """A byte-order mark or CRLF line ends are not an edit. Bytes that are not text survive `encode`."""
+    mark = _mark_of(raw)
+    return raw[len(mark) :].decode(_ENCODINGS.get(mark, "utf-8"), "surrogateescape").replace("\r\n", "\n")
+
+
+def encode(text: str, like: bytes | None) -> bytes:
+    mark = _mark_of(like or b"")
+    encoding = _ENCODINGS.get(mark, "utf-8")
+    if like and 2 * like.count("\r\n".encode(encoding)) > like.count("\n".encode(encoding)):
+        text = text.replace("\n", "\r\n")
+    return mark + text.encode(encoding, "surrogateescape")
+
+
+def _mark_of(raw: bytes) -> bytes:
+    mark = next((mark for mark in _ENCODINGS if raw.startswith(mark)), b"")
+    try:
+        raw.decode(_ENCODINGS.get(mark, "utf-8"), "surrogateescape" if mark == codecs.BOM_UTF8 else "strict")
+    except UnicodeDecodeError:
+        return b""
+    return mark
+
+
+def obstacle(folder: Path, path: str) -> str | None:
+    """What keeps a path from being a plain file in this folder, if anything does."""
+    parts = path.split("/")
+    for length in range(1, len(parts) + 1):
+        name = "/".join(parts[:length])
+        try:
+            mode = (folder / name).lstat().st_mode
+        except FileNotFoundError:
+            return None
+        if stat.S_ISLNK(mode):
+            return f"{name} is a link, which Septet does not follow"
+        if length < len(parts) and not stat.S_ISDIR(mode):
+            return f"{name} is a file where a folder must go"
+        if length == len(parts) and not stat.S_ISREG(mode):
+            return f"{name} is not a plain file"
+    return None
+
+
+def read_bytes(folder: Path, path: str) -> bytes | None:
+    """None unless it is a plain file that no link leads to."""
+    try:
+        return None if obstacle(folder, path) else (folder / path).read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise InputError(f"cannot read {folder / path}: {error.strerror}") from None
+
+
+class Disk:
+    """Reads each file once, so that a write can be refused if the file has changed since."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.seen: dict[str, bytes | None] = {}
+
+    def raw(self, path: str) -> bytes | None:
+        if path not in self.seen:
+            self.seen[path] = read_bytes(self.folder, path)
+        return self.seen[path]
+
+    def text(self, path: str) -> str | None:
+        raw = self.raw(path)
+        return None if raw is None else decode(raw)
+
+    def has(self, path: str) -> bool:
+        return self.raw(path) is not None or obstacle(self.folder, path) is not None
+
+    def write_of(self, path: str, text: str, executable: bool | None = None) -> Write:
+        return Write(encode(text, like=self.raw(path)), executable)
+
+    def files_under(self, home: str, *, skipping: Collection[str] = ()) -> list[str]:
+        """Less hidden folders, and the names that match a pattern."""
+
+        def is_wanted(name: str) -> bool:
+            return not any(fnmatch(name, pattern) for pattern in skipping)
+
+        found = []
+        for parent, folders, names in os.walk(self.folder / home):
+            folders[:] = sorted(name for name in folders if is_wanted(name) and not name.startswith("."))
+            found += [
+                Path(parent, name).relative_to(self.folder).as_posix() for name in sorted(filter(is_wanted, names))
+            ]
+        return found

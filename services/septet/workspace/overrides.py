@@ -1,0 +1,36 @@
+"""A platform's `templates/`: the team's own versions of Septet's templates."""
+
+import os
+from pathlib import Path
+
+from septet_core.errors import InputError
+from septet_core.intake import MAX_OVERRIDE_BYTES
+from septet_core.redaction import redact_formats
+from septet_core.spec.source import read_text
+from septet_schemas.conventions import TEMPLATES_DIR
+from septet_schemas.envelope import Task
+
+
+def read_overrides(folder: Path) -> dict[str, str]:
+    """By name. They may be sent to the cloud, so no link is followed to a file outside."""
+    root, found = folder / TEMPLATES_DIR, {}
+    for parent, folders, names in os.walk(root):
+        paths = [Path(parent, name) for name in sorted([*folders, *names]) if not _is_litter(name)]
+        for path in (root, *paths):
+            if path.is_symlink():
+                raise InputError(f"{path} is a link, which Septet does not follow")
+            if path.is_file():
+                text = read_text(path, limit=MAX_OVERRIDE_BYTES)
+                found[path.relative_to(root).as_posix()] = text.replace("\r\n", "\n")
+    return dict(sorted(found.items()))
+
+
+def overrides_match(folder: Path, task: Task) -> bool:
+    """Whether a run was given the folder's overrides, if it has any."""
+    overrides = {name: redact_formats(text) for name, text in read_overrides(folder).items()}
+    return not overrides or overrides == task.templates
+
+
+def _is_litter(name: str) -> bool:
+    """Left by an editor, git or the file manager. Some templates' names start with a dot too."""
+    return name.endswith("~") or (name.startswith(".") and not name.endswith(".j2"))

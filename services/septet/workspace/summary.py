@@ -1,0 +1,87 @@
+"""What differs between two specs, in their own terms."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from septet_core.catalog import Group, load_catalog
+from septet_core.rendering import plain
+from septet_schemas.spec import Spec
+
+Fields = dict[str, Any]
+_GROUPS = {"services": "service", "resources": "resource", "environments": "environment"}
+
+
+def summarise_change(old: Spec, new: Spec) -> list[str]:
+    return list(_Summary(old.to_data(), new.to_data()).lines())
+
+
+class _Summary:
+    def __init__(self, old: Fields, new: Fields) -> None:
+        self.old, self.new = old, new
+
+    def lines(self) -> Iterator[str]:
+        for group, noun in _GROUPS.items():
+            before, after = self.old.get(group, {}), self.new.get(group, {})
+            for name, member in after.items():
+                if name not in before:
+                    yield f"{name} is a new {noun}{_sketch(group, member)}"
+                    yield from self._links(name, {}, member)
+                else:
+                    yield from self._links(name, before[name], member)
+                    yield from _settings(f"{name}: ", before[name], member, apart=("uses", "calls"))
+            yield from (f"the {noun} {name} is removed" for name in before if name not in after)
+        yield from (
+            f"the platform gains the target {_title('targets', t)}" for t in _extra(self.new, self.old, "targets")
+        )
+        yield from (
+            f"the platform loses the target {_title('targets', t)}" for t in _extra(self.old, self.new, "targets")
+        )
+        if self.old.get("ci") != self.new.get("ci"):
+            yield "the pipelines move from {} to {}".format(
+                *(_title("ci_systems", s["ci"]) for s in (self.old, self.new))
+            )
+        for verb, left, right in (("gains", self.new, self.old), ("loses", self.old, self.new)):
+            yield from (f"{w['path']} {verb} a waiver of {w['rule']}" for w in _extra(left, right, "waivers"))
+        yield from _settings("", self.old, self.new, apart=(*_GROUPS, "targets", "ci", "waivers"))
+
+    def _links(self, name: str, old: Fields, new: Fields) -> Iterator[str]:
+        yield from (f"{name} gains a {_role(self.new, used)} ({used})" for used in _extra(new, old, "uses"))
+        yield from (f"{name} loses a {_role(self.old, used)} ({used})" for used in _extra(old, new, "uses"))
+        yield from (f"{name} now calls {called}" for called in _extra(new, old, "calls"))
+        yield from (f"{name} no longer calls {called}" for called in _extra(old, new, "calls"))
+
+
+def _extra(left: Fields, right: Fields, key: str) -> list[Any]:
+    return [item for item in left.get(key, []) if item not in right.get(key, [])]
+
+
+def _title(group: Group, name: str) -> str:
+    technology = load_catalog().find(group, name)
+    return technology.title if technology else name
+
+
+def _role(spec: Fields, resource: str) -> str:
+    technology = load_catalog().find("resources", spec["resources"][resource]["type"])
+    return technology.role if technology and technology.role else "resource"
+
+
+def _sketch(group: str, member: Fields) -> str:
+    if group == "resources":
+        return f": {_title('resources', member['type'])}" + (f" {member['version']}" if "version" in member else "")
+    if group == "environments":
+        return ""
+    if member["kind"] == "web" and "framework" in member:
+        stack = _title("frameworks", member["framework"])
+    else:
+        stack = _title("runtimes", member["runtime"]) + ("" if member["kind"] == "web" else f" {member['kind']}")
+    return f": {stack}" + (f", owned by {member['owner']}" if "owner" in member else "")
+
+
+def _settings(prefix: str, old: Fields, new: Fields, apart: tuple[str, ...] = ()) -> Iterator[str]:
+    for key in (key for key in {**old, **new} if key not in apart):
+        before, after = (None if side.get(key) in ([], {}) else side.get(key) for side in (old, new))
+        if isinstance(before, dict) or isinstance(after, dict):
+            yield from _settings(f"{prefix}{key}.", before or {}, after or {})
+        elif before != after:
+            was = "" if before is None else f" (was {plain(before)})"
+            yield f"{prefix}{key} is {'no longer set' if after is None else f'now {plain(after)}'}{was}"

@@ -1,0 +1,94 @@
+"""Changes that destroy data."""
+
+import pytest
+
+from septet.alone import run_alone
+from septet.workspace.applied import applied_by
+from septet.workspace.losses import find_losses
+from septet_core.spec.source import parse_text
+from tests.support.cli import septet
+from tests.support.edits import SPEC, edit
+from tests.support.platforms import build, tree, write
+
+DEPLOYED = """\
+name: shop
+targets: [kubernetes, cloud-run]
+environments:
+  staging: {target: kubernetes, cluster: one, registry: ghcr.io/acme}
+  production: {target: cloud-run, project: shop-prod, region: europe-west1}
+services:
+  api: {}
+  other: {}
+resources:
+  db: {type: postgres, version: 17, storage_gb: 20}
+  theirs: {type: redis, url_from: THEIR_URL}
+"""
+
+
+def losses(old, new, spec=DEPLOYED):
+    assert old in spec
+    texts = (spec, spec.replace(old, new))
+    planned = (run_alone("infrastructure", None, parse_text(text, "spec"), None)[0].envelope for text in texts)
+    return [loss.message for loss in find_losses(*map(applied_by, planned))]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("  db: {type: postgres, version: 17, storage_gb: 20}\n", "", "Its data in staging and production is deleted"),
+        ("  db:", "  store:", "db is gone from the platform, and store starts empty"),
+        ("postgres, version: 17", "mysql", "db changes from postgres to mysql"),
+        ("version: 17", "version: 18", "db changes from version 17 to 18"),
+        ("version: 17, storage_gb: 20", "url_from: DB_URL", "db is no longer run by the platform"),
+        ("storage_gb: 20", "storage_gb: 15", "cannot shrink from 20 to 15 GB"),
+        ("cluster: one", "cluster: one, resources: {db: {url_from: DB_URL}}", "db is no longer run in staging"),
+        ("name: shop", "name: store", "store would start again from nothing"),
+        ("  staging:", "  test:", "staging on Kubernetes is gone"),
+        ("target: cloud-run", "target: kubernetes", "production on Cloud Run is gone"),
+        ("project: shop-prod", "project: shop-live", "leaves the project shop-prod"),
+        ("region: europe-west1", "region: us-east1", "leaves the region europe-west1"),
+        ("cluster: one", "cluster: one, namespace: ours", "leaves the namespace shop-staging"),
+    ],
+)
+def test_a_loss_is_named(old, new, named):
+    assert named in " ".join(losses(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("  other: {}\n", ""),
+        ("storage_gb: 20", "storage_gb: 30, size: large"),
+        ("  theirs: {type: redis, url_from: THEIR_URL}\n", ""),
+        ("registry: ghcr.io/acme", "registry: ghcr.io/other, domain: example.com"),
+        ("environments:\n", "environments:\n  test: {target: kubernetes}\n"),
+    ],
+)
+def test_other_changes_lose_nothing(old, new):
+    assert losses(old, new) == []
+
+
+def test_filling_in_what_an_environment_lacked_loses_nothing():
+    spec = "targets: [cloud-run]\nenvironments: {live: {}}\nservices: {api: {}}"
+    assert losses("live: {}", "live: {project: shop-prod, region: europe-west1}", spec) == []
+
+
+def test_it_needs_yes_and_until_then_not_even_the_spec_changes(platform):
+    before = tree(platform)
+    result = septet("remove", "db", "-C", platform, code=1)
+    assert "Destroys data\n  db is gone" in result.out
+    assert "--yes" in result.err
+    assert "needs --yes" in septet("remove", "db", "-C", platform, "--dry-run").out
+    assert tree(platform) == before
+    document = septet("remove", "db", "-C", platform, "--yes", "--json").json
+    assert (document["applied"], len(document["destroys"])) == (True, 1)
+    assert "postgres" not in (platform / "compose.yaml").read_text()
+
+
+def test_a_run_leaves_a_deployed_loss_to_an_update(tmp_path):
+    write(build(spec="targets: [kubernetes]\nservices: {api: {}}\nresources: {db: {type: postgres}}"), tmp_path)
+    edit(tmp_path / SPEC, "type: postgres", "type: mysql")
+    before = tree(tmp_path)
+    assert "needs `septet update --yes`" in septet("run", "-o", tmp_path, code=1).err
+    assert septet("update", "-C", tmp_path, "--json", code=1).json["status"] == "unconfirmed"
+    assert tree(tmp_path) == before

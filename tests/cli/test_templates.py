@@ -1,0 +1,170 @@
+"""A team's own templates."""
+
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+from septet.local import build_quietly
+from septet.workspace.write import write_platform
+from septet_core import codec
+from septet_core.bus import Message
+from septet_core.catalog import load_catalog
+from septet_core.errors import InputError
+from septet_core.intake import make_task
+from septet_core.rendering import Templates, our_templates, overriding
+from septet_core.sandbox import worker
+from septet_core.spec.source import SpecSource
+from tests.support.chain import Chain
+from tests.support.cli import septet
+from tests.support.edits import append
+from tests.support.platforms import TASK, contents, tree
+from tests.support.secrets import GITHUB_TOKEN
+
+README, DOCKERFILE = "devex/README.md.j2", "infrastructure/python/Dockerfile.j2"
+DEVEX = Templates("septet_devex")
+
+
+def test_one_is_listed_copied_out_and_merged_like_any_change(platform):
+    before = tree(platform)
+    assert septet("template", "python/Dockerfile", "-C", platform, "--json").json["name"] == DOCKERFILE
+    listed = septet("template", "-C", platform, "--json").json["templates"]
+    assert [entry["name"] for entry in listed if entry["overridden"]] == [DOCKERFILE]
+    assert "is there already" in septet("template", DOCKERFILE, "-C", platform, code=2).err
+
+    (platform / "templates/.DS_Store").write_bytes(b"\xff")
+    override = platform / "templates" / DOCKERFILE
+    override.write_text("# Image of {{ service.name }}\n" + override.read_text())
+    append(platform / "services/api/Dockerfile")
+    assert septet("update", "-C", platform, "--json").json["merged"] == ["services/api/Dockerfile"]
+    ours = before["services/api/Dockerfile"][0].decode()
+    assert (platform / "services/api/Dockerfile").read_text() == f"# Image of api\n{ours}# mine\n"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("Dockerfile", "could be any of these"), ("devex/READ", README)])
+def test_a_name_must_pick_one(name, cause, platform):
+    assert cause in septet("template", name, "-C", platform, code=2).err
+
+
+@pytest.mark.slow
+def test_every_template_of_ours_yields_the_same_in_the_sandbox():
+    catalog = load_catalog()
+    uses = list(catalog.resources)
+    services = {
+        name: {"framework": name, "uses": uses, "calls": ["own"], "public": True} for name in catalog.frameworks
+    }
+    for kind in ("worker", "job"):
+        services |= {f"{name}-{kind}": {"runtime": name, "kind": kind, "uses": uses} for name in catalog.runtimes}
+    data = {
+        "targets": list(catalog.targets),
+        "services": {**services, "own": {"runtime": "container"}},
+        "resources": {name: {"type": name} for name in uses},
+    }
+    copies = {name: path.read_text() for name, path in our_templates().items()}
+    plain, overridden = (build_quietly(make_task(None, SpecSource("spec", data), None, t)) for t in (None, copies))
+    assert contents(overridden) == contents(plain)
+
+
+def test_it_travels_in_a_task_event_from_any_client_and_reaches_the_templates_that_extend_it():
+    layout = our_templates()["web-portal/layout.html.j2"].read_text().replace("</body>", "Ours {{ '<b>' }}</body>")
+    chain, event = Chain(), {"task": TASK, "templates": {"web-portal/layout.html.j2": layout}}
+    chain.deliver("platform-architect", Message(json.dumps(event).encode(), {}, "1"))
+    chain.run()
+    assert (
+        "Ours &lt;b&gt;" in contents(codec.decode_envelope(chain.outcomes[0], chain.ledger))["portal/site/index.html"]
+    )
+
+
+def override(platform, name, text):
+    (platform / "templates" / name).parent.mkdir(parents=True, exist_ok=True)
+    (platform / "templates" / name).write_text(text)
+
+
+def test_a_run_that_was_not_given_the_folders_overrides_is_not_written_there(platform, envelope):
+    override(platform, README, "Ours\n")
+    assert list(write_platform(platform, envelope).conflicts) == ["templates"]
+
+
+def test_the_policy_applies_to_what_it_yields(platform):
+    override(platform, DOCKERFILE, "FROM python:{{ 'lat' ~ 'est' }}\nUSER root\n")
+    before = tree(platform)
+    findings = septet("update", "-C", platform, "--json", code=1).json["findings"]
+    assert {finding["path"] for finding in findings} == {"services/api/Dockerfile"}
+    assert "floating-tag" in {finding["rule"] for finding in findings}
+    assert tree(platform) == before
+
+
+def test_a_secret_in_one_blocks_and_reaches_no_ledger(platform, tmp_path):
+    override(platform, README, f"Hello\n{{# {GITHUB_TOKEN} #}}\n")
+    assert f"templates/{README}:2" in septet("run", "-o", platform, "--ledger", tmp_path / "ledger", code=1).err
+    assert GITHUB_TOKEN not in str(tree(tmp_path / "ledger"))
+
+
+@pytest.mark.parametrize("command", ["update", "verify"])
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("README.md.j2", "", f"templates/README.md.j2: .* the nearest is {README}"),
+        (DOCKERFILE, "FROM a:1\n{% if %}", f"templates/{DOCKERFILE}:2: Expected an expression"),
+    ],
+)
+def test_one_that_cannot_be_used_is_named(command, name, text, cause, platform):
+    override(platform, name, text)
+    assert re.search(cause, septet(command, "-C", platform, code=2).err)
+
+
+def test_a_link_is_not_followed(platform, tmp_path):
+    (tmp_path / "private").write_text("x")
+    (platform / "templates/devex").mkdir(parents=True)
+    (platform / "templates" / README).symlink_to(tmp_path / "private")
+    assert "is a link" in septet("update", "-C", platform, code=2).err
+
+
+@pytest.mark.slow
+def test_the_sandbox_refuses_python_files_and_excess_and_names_the_line(envelope, tmp_path):
+    (tmp_path / "private").write_text("x")
+    refused = {
+        "{{ nonsense }}": "'nonsense' is undefined",
+        "{{ platform.name + 1 }}": "TypeError",
+        "{{ ''.__class__.__mro__ }}": "unsafe",
+        "{{ idp.__globals__ }}": "unsafe",
+        "{{ '{0.__class__}'.format(platform) }}": "unsafe",
+        "{{ platform | attr('parse_file') }}": "unsafe",
+        "{{ conventions.StrEnum }}": "unsafe",
+        "{{ path.read_text() }}": "unsafe",
+        f"{{% include '{tmp_path}/private' %}}": "there is no template",
+        "{% include '../agent.py' %}": "there is no template",
+        "{{ range(10 ** 9) | sum }}": "Range too big",
+        "{{ 'x' * 10 ** 10 }}": "needs too much memory",
+        "{% for i in range(99999) %}{{ 'x' * 1000 }}{% endfor %}": "yields over",
+        "{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}": "calls itself too deeply",
+        "{% for i in range(99999) %}{% for j in range(99999) %}{% endfor %}{% endfor %}": "takes too long",
+    }
+    names = [name for name in our_templates() if name.startswith("devex/")]
+    overrides = {name: f"fine\n{text}\n" for name, text in zip(names, refused, strict=False)}
+    with overriding("devex", overrides):
+        for name, cause in zip(overrides, refused.values(), strict=True):
+            with pytest.raises(InputError, match=f"templates/{re.escape(name)}:2: .*{cause}"):
+                DEVEX.render(name.removeprefix("devex/"), platform=envelope.architecture, path=tmp_path / "private")
+
+
+@pytest.mark.slow
+def test_one_operation_that_never_ends_is_stopped_with_its_process(monkeypatch):
+    monkeypatch.setattr("septet_core.sandbox.MAX_SECONDS", worker.MAX_CPU_SECONDS)
+    endless = "{{ range(99999) | map('string') | map('list') | sum(start=[]) | length }}"
+    with pytest.raises(InputError, match="takes too long"), overriding("devex", {README: endless}):
+        DEVEX.render("README.md.j2")
+
+
+def test_requests_at_once_each_get_their_own():
+    all_are_inside = Barrier(3)
+
+    def render(text):
+        with overriding("devex", {"devex/runtimes/python/app/__init__.py.j2": text} if text else {}):
+            all_are_inside.wait(60)
+            return DEVEX.render("runtimes/python/app/__init__.py.j2")
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(render, ["one", "two", ""])) == ["one", "two", ""]
