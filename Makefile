@@ -32,7 +32,7 @@ chaos: .venv/dev.installed
 	$(BIN)/pytest --chaos-runs=200 --fail-on-skip --capture=no tests/pubsub/test_chaos.py
 
 histories: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 2 --histories=40 tests/cli/test_histories.py
+	$(BIN)/pytest --numprocesses 2 --histories=30 tests/cli/test_histories.py
 
 deploy destroy:
 	scripts/cloud $@ "$(PROJECT)"

@@ -72,6 +72,18 @@ def _check_absolute_path(path: str) -> str:
     return path
 
 
+def _check_pinned(source: str) -> str:
+    # No user or password, and nothing that a shell or a CI system would read.
+    place, wheel = r"[A-Za-z0-9][A-Za-z0-9._:+~/-]*", r"(\w[\w.-]*/)*septet-[\w.+-]+\.whl"
+    pinned = rf"git\+https://{place}@[0-9a-f]{{40}}|https://{place}#sha256=[0-9a-f]{{64}}|{wheel}"
+    if not re.fullmatch(pinned, source, re.ASCII):
+        raise ValueError(
+            "must be pinned: git+https://HOST/PATH@COMMIT with all 40 digits, https://HOST/FILE#sha256=HASH, "
+            "or the path of Septet's wheel in this repository"
+        )
+    return source
+
+
 Label = Annotated[Text, AfterValidator(_check_not_blank), Field(max_length=200)]
 Variable = Annotated[str, AfterValidator(_check_variable)]
 Scalar = Annotated[Text, BeforeValidator(_scalar_as_text, json_schema_input_type=str | float | bool)]
@@ -209,6 +221,9 @@ class Spec(Contract):
     resources: dict[Label, ResourceSpec] | None = Field(None, description="Datastores, by name.")
     security: SecuritySpec | None = Field(None, description="How strict the security gate is.")
     waivers: list[Waiver] | None = Field(None, description="Findings that are accepted for a time.")
+    septet_source: Annotated[str, AfterValidator(_check_pinned)] | None = Field(
+        None, description="Where the pipelines install Septet from, to check that the files follow this spec."
+    )
     also_asked: dict[Text, Text] | None = Field(None, description="What an older layout held and no field can.")
 
     def to_data(self) -> dict[str, Any]:

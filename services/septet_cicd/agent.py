@@ -1,7 +1,7 @@
 """The CI/CD agent."""
 
 from septet_cicd.access import Access, Route, plan_route
-from septet_cicd.pipelines import Stages, platform_plan, service_plan
+from septet_cicd.pipelines import Stages, drift_plan, platform_plan, service_plan
 from septet_cicd.updates import COOLDOWN_DAYS
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
@@ -22,6 +22,9 @@ def decide(envelope: Envelope, decisions: Decisions) -> Stages:
         f"An image is built only from source that passed, and a {blocks_at} finding in it fails the pipeline.",
     )
     decisions.add("cicd.trigger", "changed paths", "rule", "A service's pipeline runs only when its files change.")
+    if envelope.architecture.spec.septet_source:
+        reason = "The spec names a `septet_source`, so each change is checked against the spec and verified."
+        decisions.add("cicd.drift_check", True, "rule", reason)
     system = load_catalog().ci_systems[envelope.architecture.ci]
     if (route := plan_route(envelope.architecture)).deployments:
         _explain_route(route, system, decisions)
@@ -53,6 +56,8 @@ def render(envelope: Envelope, stages: Stages, decisions: list[Decision]) -> Ren
     system, route = implementation("septet_cicd", platform.ci), plan_route(platform)
     plans = [*(service_plan(s, stages, route) for s in platform.services.values()), platform_plan(envelope, route)]
     *own, shared = (Pipeline(file=system.path_of(p), stages=p.stages, watches=system.watched(p)) for p in plans)
+    if source := platform.spec.septet_source:
+        plans.append(drift_plan(source))
     facts = CicdFacts(
         pipelines=dict(zip(platform.services, own, strict=True)),
         platform_pipeline=shared,

@@ -1,5 +1,6 @@
-"""The pipelines, in terms that no CI system owns. Every step is a command of `./idp`."""
+"""The pipelines, in terms that no CI system owns. Every step is a command of `./idp` or of Septet."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -16,6 +17,7 @@ DIGEST = "DIGEST"
 JOB_MINUTES = 20
 # Longer than `./idp deploy` waits, so that it is never the CI system that ends a rollout.
 DEPLOYMENT_MINUTES = 60
+_SEPTET = ".cache/septet"
 
 Branches = Literal["all", "default", "others"]
 
@@ -119,6 +121,17 @@ def platform_plan(envelope: Envelope, route: Route) -> Plan:
     files = [SPEC_FILE, envelope.facts(InfrastructureFacts).compose_file, IDP_FILE]
     jobs = (Job("check", (_step(Verb.CHECK),)),)
     return Plan("platform", None, (*files, *(f"{folder}/**" for folder in folders)), jobs)
+
+
+def drift_plan(source: str) -> Plan:
+    """It watches every file, since `verify` judges them all."""
+    install = f"python3 -m venv {_SEPTET} && {_SEPTET}/bin/pip install --quiet {shlex.quote(source)}"
+    steps = (
+        Step("install", install),
+        Step("drift", f"{_SEPTET}/bin/septet update --check"),
+        Step("verify", f"{_SEPTET}/bin/septet verify"),
+    )
+    return Plan("septet", None, ("**",), (Job("check", steps, runtime="python"),))
 
 
 def toolchain_image(runtime: str) -> str:

@@ -34,7 +34,8 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
             members.append(indent(dump({name: {}}).removesuffix(" {}\n") + "\n" + indent(body)))
         if members:
             parts.append(f"{group}:\n" + "\n".join(members))
-    parts += filter(None, (_field(key, asked, filled) for key in ("environments", "security", "waivers", "also_asked")))
+    rest = ("environments", "security", "waivers", "septet_source", "also_asked")
+    parts += filter(None, (_field(key, asked, filled) for key in rest))
     return _HEADER + "\n".join(parts)
 
 

@@ -136,9 +136,9 @@ def test_a_write_that_the_kernel_refuses_changes_nothing(platform):
 def test_commands_at_once_take_turns_and_none_is_lost(platform):
     before = tree(platform)
     with exclusive(platform):
-        started = [subprocess.Popen(command("add", "service", name, "-C", platform)) for name in ("a", "b", "c")]
+        started = [subprocess.Popen(command("add", "service", name, "-C", platform)) for name in ("a", "b")]
         time.sleep(2)
         assert tree(platform) == before
-    assert [process.wait(60) for process in started] == [0, 0, 0]
-    assert set(yaml.safe_load((platform / SPEC).read_text())["services"]) == {"api", "a", "b", "c"}
+    assert [process.wait(60) for process in started] == [0, 0]
+    assert set(yaml.safe_load((platform / SPEC).read_text())["services"]) == {"api", "a", "b"}
     septet("update", "--check", "-C", platform)

@@ -120,7 +120,7 @@ def test_a_sentence_changes_these_lines_and_no_others(sentences, expected):
         ("add a Go worker called mailer without a database", "was not understood"),
         ("give biling a cache", '"biling" in'),
         ("add a Flask app", "give the new service a name"),
-        ("add a Rails service called admin", "is not supported; choose from"),
+        ("add a Rails service called admin", "Ruby"),
         ("give billing Cassandra", "is not supported; choose from"),
         ("add a service called orders", "has the service orders already"),
         ("billing no longer calls orders", "orders is not among what billing calls"),

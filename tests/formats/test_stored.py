@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,14 +91,23 @@ def test_a_platform_with_applied_yaml_knows_what_is_deployed_where(tmp_path):
     assert septet("update", "-C", tmp_path, "--json").json["destroys"] == []
 
 
-@pytest.mark.slow
-def test_the_first_starter_runs_under_todays_platform_and_again_once_todays_is_merged_into_it(tmp_path, starter_python):
-    unpack("platform", tmp_path)
-    append(tmp_path / "services/orders/app/routes.py", '\n\n@router.get("/mine")\ndef mine() -> int:\n    return 1\n')
-    septet("update", "-C", tmp_path)
-    assert " passed" in tools.run(tmp_path / "idp", "test", "orders").stdout
+@pytest.mark.catalog
+def test_the_first_starter_runs_under_todays_platform_and_once_todays_is_merged_into_it(tmp_path, starter_python):
+    def assert_its_tests_pass():
+        # Only today's versions of the packages are at hand.
+        copy = shutil.copytree(folder, tmp_path / "copy")
+        for pins in (copy / "services/orders").glob("requirements*.txt"):
+            pins.write_text(re.sub("==.*", "", pins.read_text()))
+        assert " passed" in tools.run(copy / "idp", "test", "orders", env=starter_python).stdout
+        shutil.rmtree(copy)
 
-    assert "--merge-starter orders" in septet("remove", "cache", "--yes", "-C", tmp_path, code=1).err
-    septet("remove", "cache", "--yes", "--merge-starter", "orders", "-C", tmp_path)
-    assert "/mine" in (tmp_path / "services/orders/app/routes.py").read_text()
-    assert " passed" in tools.run(tmp_path / "idp", "test", "orders").stdout
+    (folder := tmp_path / "shop").mkdir()
+    unpack("platform", folder)
+    append(folder / "services/orders/app/routes.py", '\n\n@router.get("/mine")\ndef mine() -> int:\n    return 1\n')
+    septet("update", "-C", folder)
+    assert_its_tests_pass()
+
+    assert "--merge-starter orders" in septet("remove", "cache", "--yes", "-C", folder, code=1).err
+    septet("remove", "cache", "--yes", "--merge-starter", "orders", "-C", folder)
+    assert "/mine" in (folder / "services/orders/app/routes.py").read_text()
+    assert_its_tests_pass()

@@ -40,7 +40,7 @@ def google(target, **more):
 BOTH = ["kubernetes", "cloud-run"]
 MIXES = {
     "local": {"services": SERVICES},
-    "nothing-given": {"targets": BOTH},
+    "nothing-given": {"targets": BOTH, "septet_source": f"https://example.com/septet.tar.gz#sha256={'0' * 64}"},
     "only-ready-images": {"targets": ["kubernetes"], "services": {"pages": READY}},
     "guarded-first": {"targets": ["cloud-run"], "environments": {"production": google("cloud-run")}},
     "every-sign-in": {
