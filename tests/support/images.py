@@ -57,7 +57,8 @@ class Buildah:
     @contextmanager
     def running(self, tag, command, environment, volumes=None):
         name = self("from", "--pull-never", tag)
-        run = ["run", "--isolation=chroot", *_variables(environment), *_mounts(volumes), name, "--"]
+        # Through env, because in a chroot buildah would look for the program on our PATH, not the image's.
+        run = ["run", "--isolation=chroot", *_variables(environment), *_mounts(volumes), name, "--", "/usr/bin/env"]
         log = self.folder / f"{tag}.log"
         root, since = Path(self("mount", name)), time.time()
         with running(*self._command, *run, *command, log=log) as process:
