@@ -143,8 +143,13 @@ def test_the_examples_in_the_refusal_are_understood(example):
     changed(example, changed(EXAMPLES[0], text) if example == "remove mailer" else text)
 
 
-def test_a_default_that_the_spec_shows_gives_way_to_its_value(envelope):
-    assert difference("make api public", contents(envelope)[SPEC]) == ["- # public: false", "+ public: true"]
+@pytest.mark.parametrize(("comment", "stays"), [("# public: false", False), ("# public: not yet", True)])
+def test_a_default_that_the_spec_shows_gives_way_to_its_value_and_a_users_comment_does_not(comment, stays, envelope):
+    ours = contents(envelope)[SPEC]
+    text = ours.replace("# public: false", comment)
+    data = parse_text(text, "spec").data
+    data["services"]["api"]["public"] = True
+    assert (comment in rewrite(text, data, "spec", ours)) == stays
 
 
 def test_what_an_anchor_shares_is_changed_for_one_service_or_not_at_all():

@@ -8,6 +8,7 @@ from threading import Barrier
 import pytest
 
 from septet.local import build_quietly
+from septet.workspace.overrides import read_overrides
 from septet.workspace.write import write_platform
 from septet_core import codec
 from septet_core.bus import Message
@@ -113,6 +114,12 @@ def test_a_secret_in_one_blocks_and_reaches_no_ledger(platform, tmp_path):
 def test_one_that_cannot_be_used_is_named(command, name, text, cause, platform):
     override(platform, name, text)
     assert re.search(cause, septet(command, "-C", platform, code=2).err)
+
+
+def test_templates_that_are_for_something_else_are_left_out(platform, tmp_path):
+    override(platform, "index.html", "{{ page }}")
+    override(tmp_path, "nginx.conf.j2", "{{ port }}")
+    assert read_overrides(platform) == read_overrides(tmp_path) == {}
 
 
 def test_a_link_is_not_followed(platform, tmp_path):

@@ -13,8 +13,8 @@ from septet.cli.terminal import warn
 from septet.local import run_in_process
 from septet.workspace.changes import Options
 from septet.workspace.comparison import Comparison
-from septet.workspace.disk import Disk, decode
-from septet.workspace.lock_files import read_lock
+from septet.workspace.disk import Disk
+from septet.workspace.lock_files import read_generated, read_lock
 from septet.workspace.overrides import read_overrides
 from septet.workspace.transaction import commit, exclusive
 from septet_core.errors import InputError
@@ -101,7 +101,8 @@ def _edited(
 
     draft = Draft(source, lock)
     edit(draft)
-    text = rewrite(decode(disk.raw(SPEC_FILE) or source.text.encode()), draft.data, source.name)
+    generated = read_generated(disk.folder).get(SPEC_FILE)
+    text = rewrite(disk.text(SPEC_FILE) or source.text, draft.data, source.name, generated.content if generated else "")
     edited = parse_text(text, source.name)
     # The lines of the edited text are in no file yet, so a mistake is named by its field alone.
     return SpecSource(f"{source.name}, once edited", edited.data, text=text), draft.lock, draft.notes

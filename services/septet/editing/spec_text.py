@@ -7,6 +7,7 @@ comments around what is deleted.
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import yaml
@@ -42,14 +43,16 @@ class _Loader(yaml.BaseLoader):
         return super().compose_node(parent, index)
 
 
-def rewrite(text: str, data: dict[str, Any], name: str) -> str:
+def rewrite(text: str, data: dict[str, Any], name: str, as_generated: str = "") -> str:
+    """`as_generated` is the text that Septet wrote, by which its comments are told from the user's."""
     old, is_json = parse_text(text, name).data, text.lstrip().startswith("{")
     if old == data:
         return text
     text = text if text.endswith("\n") else f"{text}\n"
     root = yaml.compose(text.replace("\t", " ") if is_json else text, _Loader)
     assert isinstance(root, yaml.MappingNode)
-    splices = list(_Editor(text, is_json and '"' in text.lstrip("{ \t\n")[:1]).collection(root, old, data))
+    defaults = as_generated if _SHOWS_DEFAULTS in as_generated else ""
+    splices = list(_Editor(text, bool(re.match(r'\s*\{\s*"', text)), defaults).collection(root, old, data))
     pieces, position = [], 0
     for splice in sorted(splices, key=lambda splice: splice[:2]):
         pieces += [text[position : splice.start], splice.text]
@@ -63,9 +66,11 @@ def rewrite(text: str, data: dict[str, Any], name: str) -> str:
     raise InputError(f"{name} shares this part through a YAML anchor, or is laid out unusually; edit it yourself")
 
 
+@dataclass(frozen=True)
 class _Editor:
-    def __init__(self, text: str, is_json: bool) -> None:
-        self.text, self.is_json = text, is_json
+    text: str
+    is_json: bool
+    defaults: str  # Holds the comments in which Septet showed a default.
 
     def collection(self, node: yaml.CollectionNode, old: Any, new: Any) -> Iterator[_Splice]:
         items = self._items(node)
@@ -99,31 +104,25 @@ class _Editor:
 
     def _in_flow(self, node: yaml.Node, items: list[_Item], gone: list[_Item], added: Any) -> Iterator[_Splice]:
         kept = [item for item in items if item not in gone]
-        for item, following in zip(items, [*items[1:], None], strict=False):
-            if item in gone:
-                # Its comma goes with it. What lies beyond that may be a comment.
-                comma = re.compile(r" *,? *").match(self.text, item.end)
-                splice = _Splice(item.start, comma.end() if comma else item.end, "")
-                is_alone = not self.text[self._line_start(item.start) : item.start].strip()
-                yield self._without(item) if is_alone and self.text[splice.end] in "#\n" else splice
-            if (
-                kept
-                and item is kept[-1]
-                and following
-                and (comma := re.compile(r" *, *(?!#)").match(self.text, item.end))
-            ):
-                yield _Splice(item.end, comma.end(), "")
-        if added:
-            is_spread = bool(kept) and not self.text[self._line_start(kept[-1].start) : kept[-1].start].strip()
-            gap = f",\n{self.text[self._line_start(kept[-1].start) : kept[-1].start]}" if is_spread else ", "
-            parts = [{key: added[key]} for key in added] if isinstance(added, dict) else [[value] for value in added]
-            text = gap.join(self._flow(part)[1:-1] for part in parts)
-            at = (
-                kept[-1].end
-                if kept
-                else self.text.index("{" if isinstance(added, dict) else "[", node.start_mark.index) + 1
-            )
-            yield _Splice(at, at, gap + text if kept else text)
+        for item in gone:
+            # Its comma goes with it. What lies beyond that may be a comment.
+            comma = re.compile(r" *,? *").match(self.text, item.end)
+            splice = _Splice(item.start, comma.end() if comma else item.end, "")
+            is_alone = not self.text[self._line_start(item.start) : item.start].strip()
+            yield self._without(item) if is_alone and self.text[splice.end] in "#\n" else splice
+        if kept and items[-1] in gone and (comma := re.compile(r" *, *(?!#)").match(self.text, kept[-1].end)):
+            yield _Splice(*comma.span(), "")
+        if not added:
+            return
+        parts = [{key: added[key]} for key in added] if isinstance(added, dict) else [[value] for value in added]
+        texts = [self._flow(part)[1:-1] for part in parts]
+        if kept:
+            margin = self.text[self._line_start(kept[-1].start) : kept[-1].start]
+            gap = ", " if margin.strip() else f",\n{margin}"
+            yield _Splice(kept[-1].end, kept[-1].end, gap.join(["", *texts]))
+        else:
+            at = self.text.index("{" if isinstance(added, dict) else "[", node.start_mark.index) + 1
+            yield _Splice(at, at, ", ".join(texts))
 
     def _in_block(self, items: list[_Item], gone: list[_Item], added: Any) -> Iterator[_Splice]:
         yield from map(self._without, gone)
@@ -135,16 +134,14 @@ class _Editor:
             start, end = self._run_start(items[0], column), self._block_end(last, column - 1)
             for key in [key for key, value in added.items() if not isinstance(value, dict)]:
                 # The default that the spec shows as a comment gives way to the value.
-                shown = re.compile(rf"^ {{{column}}}# {re.escape(key)}: (\[[\w, -]*\]|[\w./\"-]+)\n", re.MULTILINE)
-                if _SHOWS_DEFAULTS in self.text and (match := shown.search(self.text, start, end)):
+                shown = re.compile(rf"^ {{{column}}}# {re.escape(key)}: .+\n", re.MULTILINE)
+                if (match := shown.search(self.text, start, end)) and f"\n{match[0]}" in self.defaults:
                     yield _Splice(*match.span(), _indented({key: added.pop(key)}, column))
         if added:
             at = self._block_end(last, column)
-            is_spaced = isinstance(added, dict) and all(isinstance(value, dict) for value in added.values())
-            above = self.text[: self._run_start(last, column)]
-            is_spaced = is_spaced and (
-                above.endswith("\n\n") if items[1:] else "\n" in self.text[last.start : last.end]
-            )
+            is_block = isinstance(added, dict) and all(isinstance(value, dict) for value in added.values())
+            has_gap = self.text.endswith("\n\n", 0, self._run_start(last, column))
+            is_spaced = is_block and (has_gap if items[1:] else "\n" in self.text[last.start : last.end])
             yield _Splice(at, at, "\n" * is_spaced + _indented(added, column))
 
     def _without(self, item: _Item) -> _Splice:

@@ -1,7 +1,7 @@
 """What is left for the user to do in a service's source, which Septet cannot do or cannot check."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from septet_core.catalog import load_catalog
@@ -31,15 +31,15 @@ class Advice:
     def for_new_starter(self) -> str:
         return f"{self.service.path} now follows Septet's present starter; check it with `{self._test}`"
 
-    def for_own_code(self, texts: Mapping[str, str]) -> list[str]:
+    def for_own_code(self, texts: Iterable[tuple[str, str]]) -> list[str]:
         """Code of the user's that still reaches for what the service has lost."""
         before, after = _variables(self.earlier), _variables(self.service)
         lost = {name: f"[\"']{name}[\"']" for name in before.values() if name not in after.values()}
         lost |= {variable: rf"\b{variable}\b" for variable in before if variable not in after}
         return [
             f"{self.service.name} no longer has {what}, and {path} still names it"
+            for path, text in (texts if lost else [])
             for what, pattern in lost.items()
-            for path, text in texts.items()
             if re.search(pattern, text)
         ]
 

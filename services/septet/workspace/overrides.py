@@ -7,21 +7,25 @@ from septet_core.errors import InputError
 from septet_core.intake import MAX_OVERRIDE_BYTES
 from septet_core.redaction import redact_formats
 from septet_core.spec.source import read_text
-from septet_schemas.conventions import TEMPLATES_DIR
+from septet_schemas.chain import AGENTS
+from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Task
 
 
 def read_overrides(folder: Path) -> dict[str, str]:
     """By name. They may be sent to the cloud, so no link is followed to a file outside."""
     root, found = folder / TEMPLATES_DIR, {}
+    # Other things have a `templates` folder too. A stray Jinja file counts only in a platform, where it is a slip.
+    is_platform = os.path.lexists(folder / SPEC_FILE)
     for parent, folders, names in os.walk(root):
-        paths = [Path(parent, name) for name in sorted([*folders, *names]) if not _is_litter(name)]
-        for path in (root, *paths):
-            if path.is_symlink():
-                raise InputError(f"{path} is a link, which Septet does not follow")
+        for path in (Path(parent, name) for name in (*folders, *names) if not _is_litter(name)):
+            name = path.relative_to(root).as_posix()
+            if name.partition("/")[0] not in AGENTS and not (is_platform and name.endswith(".j2")):
+                continue
+            if link := next((part for part in (root, path) if part.is_symlink()), None):
+                raise InputError(f"{link} is a link, which Septet does not follow")
             if path.is_file():
-                text = read_text(path, limit=MAX_OVERRIDE_BYTES)
-                found[path.relative_to(root).as_posix()] = text.replace("\r\n", "\n")
+                found[name] = read_text(path, limit=MAX_OVERRIDE_BYTES).replace("\r\n", "\n")
     return dict(sorted(found.items()))
 
 

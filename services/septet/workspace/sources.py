@@ -5,24 +5,31 @@ the starter goes to the merge, or none does. So it is never half of one starter 
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePosixPath
 
 from septet.local import build_quietly
 from septet.workspace.advice import Advice
 from septet.workspace.changes import Changes, Options
 from septet.workspace.disk import Disk
+from septet.workspace.homes import (
+    Files,
+    by_home,
+    differing,
+    files_in,
+    holds_source,
+    is_edited,
+    is_pristine,
+    own_text,
+    starters,
+    texts,
+)
 from septet_core.catalog import CONTAINER, load_catalog
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import Service
-from septet_schemas.outputs import File
 from septet_schemas.spec import ServiceSpec, Spec
 
-Files = dict[str, File]
-_BESIDE_SOURCE = re.compile(r"/(\.[^/]*|Dockerfile)$")
 _DISPENSABLE = re.compile(r"(^|/)tests?/|[._-](test|spec)\.\w+$|\.md$")
 
 
@@ -41,8 +48,8 @@ class Sources:
     def decide(self) -> None:
         services = [service for service in self.envelope.architecture.services.values() if not service.image]
         before = {old.path: name for name, old in (self.previous.services or {}).items() if old.path}
-        homes = _by_home(self.base.values(), before)
-        wanted = _by_home(self.wanted.values(), [service.path for service in services])
+        homes = by_home(self.base.values(), before)
+        wanted = by_home(self.wanted.values(), [service.path for service in services])
         for service, origin in self._origins(services, before):
             had = homes.pop(origin, {}) if origin else {}
             old = (self.previous.services or {})[before[origin]] if origin else None
@@ -52,8 +59,8 @@ class Sources:
                 had = self._rebase(had, origin, service.path)
             self._decide(service, old, had, wanted[service.path])
         for home, files in homes.items():
-            self._forget(_starters(files))
-            if any(map(self.disk.has, _starters(files))):
+            self._forget(starters(files))
+            if any(map(self.disk.has, starters(files))):
                 self.changes.kept[home] = "is no longer generated; delete it when you are done with it"
 
     def _origins(self, services: list[Service], before: dict[str, str]) -> Iterable[tuple[Service, str | None]]:
@@ -62,22 +69,23 @@ class Sources:
         vanished = [
             home
             for name, home in vacated.items()
-            if name not in self.envelope.architecture.services and not self._holds_source(home)
+            if name not in self.envelope.architecture.services and not holds_source(self.disk, home)
         ]
         for service in services:
             origin = service.path if service.path in before else vacated.get(service.name)
-            if not origin and len(vanished) == 1 and self._holds_source(service.path):
+            if not origin and len(vanished) == 1 and holds_source(self.disk, service.path):
                 origin = vanished.pop()
+                self.changes.warnings.append(f"{service.path} is taken to be {origin}, renamed with its service")
             yield service, origin
 
     def _has_moved(self, service: Service, origin: str, had: Files) -> bool:
         """Whether the service can go on at its new path. If nothing there is the user's, it is written afresh."""
-        if self._holds_source(service.path) or not self._holds_source(origin):
-            if self._holds_source(origin):
+        if holds_source(self.disk, service.path) or not holds_source(self.disk, origin):
+            if holds_source(self.disk, origin):
                 self.changes.kept[origin] = f"is no longer the source of {service.name}; delete it when you are done"
             self._forget(had)
             return True
-        if self._is_pristine(origin, had):
+        if is_pristine(self.disk, origin, had):
             self.changes.warnings.append(f"{service.name} had no edits, and moves from {origin} to {service.path}")
             return False
         self._ask(origin, f"holds your source for {service.name}; move it first: `git mv {origin} {service.path}`")
@@ -91,29 +99,29 @@ class Sources:
     def _decide(self, service: Service, old: ServiceSpec | None, had: Files, wants: Files) -> None:
         home, name = service.path, service.name
         old_stack = old and (old.runtime, old.framework if old.kind == "web" else None, old.kind)
-        is_same_stack = old_stack == (service.runtime, service.framework, service.kind) and bool(_starters(had))
+        is_same_stack = old_stack == (service.runtime, service.framework, service.kind) and bool(starters(had))
         is_merging = name in self.options.merge_starter
-        if is_same_stack and (self.options.is_update or any(map(self.disk.has, _starters(had)))):
-            if _texts(had) == _texts(wants) and not is_merging:
+        if is_same_stack and (self.options.is_update or any(map(self.disk.has, starters(had)))):
+            if texts(had) == texts(wants) and not is_merging:
                 self._hold(had, wants, record=had)
             elif old and service.runtime != CONTAINER:
                 self._follow_spec(service, old, had, wants)
-            elif not self._is_pristine(home, had):
+            elif not is_pristine(self.disk, home, had):
                 self._hold(had, wants, record=wants)
-        elif not self._holds_source(home):
+        elif not holds_source(self.disk, home):
             self._forget(path for path in had if not self.disk.has(path))
-            self.changes.restored += list(_starters(had)) if is_same_stack else []
+            self.changes.restored += list(starters(had)) if is_same_stack else []
         elif service.runtime == CONTAINER:
             self._forget(had)  # Its Dockerfile is now the user's too.
             self._adopt(wants)
         elif name in self.options.keep_source:
-            self._forget(_starters(had))
+            self._forget(starters(had))
             self._adopt(wants)
             self.changes.warnings.append(self._advice(service, None).for_wiring_by_hand("you keep it"))
-        elif not _starters(had):
-            if any(self.disk.text(path) != file.content for path, file in _starters(wants).items()):
+        elif not starters(had):
+            if any(self.disk.text(path) != file.content for path, file in starters(wants).items()):
                 self._ask(home, f"already holds source; pass `--keep-source {name}` to update, or move it aside")
-        elif self._is_pristine(home, had):
+        elif is_pristine(self.disk, home, had):
             self.changes.warnings.append(f"{name} had no edits, so the starter of its new stack replaces its source")
         elif not is_merging:
             self._ask(home, f"holds your source for the stack that {name} had; {_choices(name)}, or move it aside")
@@ -123,33 +131,34 @@ class Sources:
         # What today's starter says of the service as it was. Where that is not what was written, the starter is new.
         earlier, today = self._as_it_was(old, home)
         advice, is_merging = self._advice(service, earlier), name in self.options.merge_starter
-        if today == _texts(wants) and not is_merging:
+        if today == texts(wants) and not is_merging:
             self.changes.older_starters.append(name)
             self._hold(had, wants, record=had)
             return
         manifests = {f"{home}/{manifest}" for manifest in load_catalog().runtimes[service.runtime].tasks.manifests}
-        is_older = today is None or bool(_differing(_texts(had), today) - manifests)
-        needed = [path for path in _differing(_texts(had), _texts(wants)) if path in had and path in wants]
+        is_older = today is None or bool(differing(texts(had), today) - manifests)
+        needed = [path for path in differing(texts(had), texts(wants)) if path in had and path in wants]
         deleted = sorted(p for p in needed if not self.disk.has(p) and not _DISPENSABLE.search(p.removeprefix(home)))
         if name in self.options.keep_source or (deleted and self.options.is_update and not is_merging):
             self._hold(had, wants, record=had if is_older else wants)
             why = f"you deleted {deleted[0]}" if deleted else "you keep it"
             self.changes.warnings.append(advice.for_wiring_by_hand(why))
             return
-        if is_older and self.options.is_update and not is_merging and not self._is_pristine(home, had):
+        if is_older and self.options.is_update and not is_merging and not is_pristine(self.disk, home, had):
             self._ask(home, f"has to follow the spec, and holds your work on an older starter; {_choices(name)}")
             return
         if is_older:
             self.changes.warnings.append(advice.for_new_starter())
-        elif today and not is_merging and any(self._is_edited(had, path) for path in manifests & had.keys()):
+        elif today and not is_merging and any(is_edited(self.disk, had, path) for path in manifests & had.keys()):
             self._keep_pins(manifests, had, today)
         if is_merging:  # The new starter may need a file that the old one could do without.
             self._forget(deleted)
-        for path in _starters(had).keys() & wants.keys() - set(needed):
+        for path in starters(had).keys() & wants.keys() - set(needed):
             self._hold({path: had[path]}, {path: wants[path]}, record={path: wants[path]})
-        self.changes.warnings += advice.for_own_code({path: self._own_text(had, path) for path in self._files_in(home)})
+        present = files_in(self.disk, home)
+        self.changes.warnings += advice.for_own_code((path, own_text(self.disk, had, path)) for path in present)
         if manifests.intersection(needed):
-            self.changes.warnings += advice.for_lock_files(path for path in self._files_in(home) if path not in wants)
+            self.changes.warnings += advice.for_lock_files(path for path in present if path not in wants)
 
     def _keep_pins(self, manifests: set[str], had: Files, today: dict[str, str]) -> None:
         """The versions are someone else's by now. They get the packages that the spec adds, and not our newer pins."""
@@ -164,7 +173,7 @@ class Sources:
         if self._earlier is None or old.path not in self._earlier:
             return None, None
         service, files = self._earlier[old.path]
-        return service, {home + path.removeprefix(old.path): text for path, text in _texts(files).items()}
+        return service, {home + path.removeprefix(old.path): text for path, text in texts(files).items()}
 
     @cached_property
     def _earlier(self) -> dict[str, tuple[Service, Files]] | None:
@@ -176,13 +185,13 @@ class Sources:
         if envelope is None:
             return None
         services = {service.path: service for service in envelope.architecture.services.values()}
-        return {home: (services[home], files) for home, files in _by_home(envelope.files, services).items()}
+        return {home: (services[home], files) for home, files in by_home(envelope.files, services).items()}
 
     def _hold(self, had: Files, wants: Files, *, record: Files) -> None:
-        self._forget(_starters(had))
-        for path in _starters(wants):
+        self._forget(starters(had))
+        for path in starters(wants):
             del self.wanted[path]
-        self.changes.generated |= _starters(record)
+        self.changes.generated |= starters(record)
 
     def _adopt(self, wants: Files) -> None:
         """What is there counts from now on as an edit of what Septet would have written."""
@@ -200,27 +209,8 @@ class Sources:
         for path in paths:
             self.base.pop(path, None)
 
-    def _files_in(self, home: str) -> list[str]:
-        """Less what is installed or built there."""
-        catalog = load_catalog()
-        ignored = [*(r.ignore for r in catalog.runtimes.values()), *(f.ignore for f in catalog.frameworks.values())]
-        return self.disk.files_under(home, skipping={name.strip("/") for names in ignored for name in names})
-
-    def _holds_source(self, home: str) -> bool:
-        return any(not _BESIDE_SOURCE.search(path) for path in self._files_in(home))
-
-    def _is_edited(self, had: Files, path: str) -> bool:
-        return path not in had or self.disk.text(path) != had[path].content
-
-    def _own_text(self, had: Files, path: str) -> str:
-        ours = set(had[path].content.split("\n")) if path in had else set()
-        return "\n".join(line for line in (self.disk.text(path) or "").split("\n") if line not in ours)
-
     def _advice(self, service: Service, earlier: Service | None) -> Advice:
         return Advice(self.envelope.architecture, service, earlier)
-
-    def _is_pristine(self, home: str, had: Files) -> bool:
-        return not any(self._is_edited(had, path) for path in {*had, *self._files_in(home)})
 
 
 def _choices(name: str) -> str:
@@ -228,23 +218,3 @@ def _choices(name: str) -> str:
         f"pass `--merge-starter {name}` to update to merge today's starter into it, "
         f"or `--keep-source {name}` to change it yourself"
     )
-
-
-def _by_home(files: Iterable[File], homes: Iterable[str]) -> dict[str, Files]:
-    known, grouped = set(homes), defaultdict[str, Files](dict)
-    for file in files:
-        if home := next((str(parent) for parent in PurePosixPath(file.path).parents if str(parent) in known), None):
-            grouped[home][file.path] = file
-    return grouped
-
-
-def _starters(files: Files) -> Files:
-    return {path: file for path, file in files.items() if file.starter}
-
-
-def _texts(files: Files) -> dict[str, str]:
-    return {path: file.content for path, file in _starters(files).items()}
-
-
-def _differing(left: dict[str, str], right: dict[str, str]) -> set[str]:
-    return {path for path in {*left, *right} if left.get(path) != right.get(path)}
