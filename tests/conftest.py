@@ -30,6 +30,12 @@ def pytest_configure(config):
     tools.isolate_environment(os.environ)
 
 
+def pytest_itemcollected(item):
+    """`make catalog` gives each group to one process, so that its fixtures are made once."""
+    if item.get_closest_marker("catalog") and not item.get_closest_marker("xdist_group"):
+        item.add_marker(pytest.mark.xdist_group(item.path.stem))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

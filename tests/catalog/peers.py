@@ -14,9 +14,8 @@ class RabbitPeer:
         import pika
 
         self._pika = pika
-        self._connection = pika.BlockingConnection(pika.URLParameters(f"{url}?heartbeat=0"))
+        self._connection = pika.Connection(pika.URLParameters(url))
         self._channel = self._connection.channel()
-        self._channel.confirm_delivery()
 
     def publish(self, topic, text, headers=None):
         self._channel.queue_declare(topic, durable=True)

@@ -1,4 +1,4 @@
-"""What a pipeline runs first, on the source as it was generated."""
+"""What a pipeline runs first, on the source as it was generated. The later tests reuse what this installs."""
 
 import pytest
 
