@@ -33,6 +33,8 @@ CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN = "CALLS_AUTH", "google-id-token"
 SERVICE_USER_ID = 10001
 KUBERNETES_DIR = "deploy/kubernetes"
 TERRAFORM_DIR = "deploy/terraform"
+DEV_COMPOSE_FILE = "tools/compose.dev.yaml"
+BACKUP_DIR = ".backups"
 SBOM_DIR = ".cache/sbom"
 
 # A service gets this long to finish its requests after SIGTERM.
@@ -53,6 +55,11 @@ class Verb(StrEnum):
     SCAN = "scan"
     CHECK = "check"
     SHELL = "shell"
+    DEV = "dev"
+    BACKUP = "backup"
+    RESTORE = "restore"
+    OPEN = "open"
+    DOCTOR = "doctor"
     RUN = "run"
     MIGRATE = "migrate"
     SBOM = "sbom"

@@ -78,6 +78,7 @@ class Resource(Contract):
     image: str
     port: Port
     host_port: Port | None = None
+    dev_port: Port | None = Field(None, description="Published there only for `./idp dev`, if it has no host_port.")
     password_variable: str
     description: str | None = None
     owner: str | None = None

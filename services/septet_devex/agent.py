@@ -2,10 +2,11 @@
 
 from septet_core.agent import Agent, Decisions, Rendered
 from septet_core.catalog import load_catalog
-from septet_devex.cli_files import COMMANDS, applicable_verbs, cli_files
+from septet_devex.cli_files import cli_files
+from septet_devex.commands import COMMANDS, applicable_verbs
 from septet_devex.starters import TEMPLATES, starter_files
 from septet_schemas.base import Contract
-from septet_schemas.conventions import Verb
+from septet_schemas.conventions import BACKUP_DIR, Verb
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CicdFacts, DevexFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
 from septet_schemas.outputs import Decision, File
@@ -35,7 +36,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         cicd=envelope.facts(CicdFacts),
         observability=envelope.facts(ObservabilityFacts),
     )
-    ignored = [".env", "/.cache/"]
+    ignored = [".env", "/.cache/", *([f"/{BACKUP_DIR}/"] if Verb.BACKUP in settings.verbs else [])]
     ignored += [".terraform/"] if any(environment.on_google for environment in platform.environments.values()) else []
     ignored += [pattern for service in platform.services.values() for pattern in catalog.ignored_by(service)]
     files = [

@@ -8,58 +8,25 @@ from septet_core.catalog import fill, load_catalog
 from septet_core.google_cloud import Names
 from septet_core.names import data_volume, local_migration
 from septet_core.rendering import to_json
-from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, SBOM_DIR, Verb, idp
+from septet_devex.commands import COMMANDS, MODULES
+from septet_schemas.conventions import BACKUP_DIR, DEV_COMPOSE_FILE, IDP_FILE, IDP_SOURCE_DIR, SBOM_DIR, Verb
 from septet_schemas.envelope import Envelope
-from septet_schemas.facts import ArchitectFacts, Command, InfrastructureFacts, ObservabilityFacts, SecurityFacts
+from septet_schemas.facts import (
+    ArchitectFacts,
+    InfrastructureFacts,
+    ObservabilityFacts,
+    Resource,
+    SecurityFacts,
+    Service,
+    Tool,
+)
 from septet_schemas.outputs import File
 
 _HERE = Path(__file__).parent
-COMMANDS = {
-    verb: Command(usage=idp(verb, *arguments.split()), summary=summary)
-    for verb, arguments, summary in [
-        (Verb.UP, "[SERVICE]", "Build and start the stack, and wait until it is healthy"),
-        (Verb.DOWN, "[--volumes]", "Stop the stack; with --volumes, delete its data too"),
-        (Verb.STATUS, "", "Show each container's health and port"),
-        (Verb.LOGS, "[-f] [SERVICE]", "Show the last lines of the logs"),
-        (Verb.SHELL, "RESOURCE", "Open a datastore's own client"),
-        (Verb.RUN, "JOB", "Run a scheduled job once, now"),
-        (Verb.MIGRATE, "[SERVICE]", "Run the migrations against the local stack, as up does"),
-        (Verb.LINT, "[SERVICE]", "Check the source's style"),
-        (Verb.TEST, "[SERVICE]", "Run the tests on this machine, without Docker"),
-        (Verb.BUILD, "[SERVICE]", "Build the image"),
-        (Verb.SCAN, "[SERVICE]", "Scan the source and the built image"),
-        (Verb.SBOM, "[SERVICE]", f"List what the built image holds, in {SBOM_DIR}"),
-        (Verb.CHECK, "", "Validate the Compose files and alert rules, and look for secrets"),
-        (Verb.INIT, "", "Write this machine's passwords to .env, as up does"),
-        (Verb.BOOTSTRAP, "ENV", "Prepare an environment's Google Cloud project, once"),
-        (Verb.PROVISION, "ENV", "Create or change what the services of an environment run on"),
-        (Verb.SECRET, "set ENV NAME", "Store a secret's value in an environment"),
-        (Verb.PUSH, "ENV SERVICE", "Push the built image, and print it with its digest"),
-        (Verb.DEPLOY, "ENV [SERVICE]", "Build and push, or take --digest; then migrate, roll out and wait"),
-        (Verb.SMOKE, "ENV [SERVICE]", "Check that a deployed service answers"),
-        (Verb.ROLLBACK, "ENV SERVICE", "Go back to the version that ran before"),
-    ]
-}
-
-
-def applicable_verbs(platform: ArchitectFacts) -> list[Verb]:
-    services, environments = platform.services.values(), platform.environments.values()
-    has_starters = bool(load_catalog().runtimes_of(platform))
-    applies = dict.fromkeys([Verb.PROVISION, Verb.DEPLOY, Verb.SMOKE, Verb.ROLLBACK], bool(environments)) | {
-        Verb.SHELL: bool(platform.local_resources),
-        Verb.RUN: any(service.is_job for service in services),
-        Verb.MIGRATE: any(service.migrate for service in services),
-        Verb.LINT: has_starters,
-        Verb.TEST: has_starters,
-        Verb.BOOTSTRAP: any(environment.on_google for environment in environments),
-        Verb.SECRET: any(platform.secrets_to_supply(e, target) for e in environments for target in e.targets),
-        Verb.PUSH: bool(environments) and any(not service.image for service in services),
-    }
-    return [verb for verb in COMMANDS if applies.get(verb, True)]
 
 
 def cli_files(envelope: Envelope, verbs: list[Verb]) -> list[File]:
-    sources = [_HERE / "idp_cli" / f"{name}.py" for name in sorted(_modules(envelope.architecture))]
+    sources = [_HERE / "idp_cli" / f"{name}.py" for name in sorted(_modules(envelope.architecture, verbs))]
     return [
         File(path=IDP_FILE, content=(_HERE / "launcher.py").read_text(encoding="utf-8"), executable=True),
         *(File(path=f"{IDP_SOURCE_DIR}/{path.name}", content=path.read_text(encoding="utf-8")) for path in sources),
@@ -71,10 +38,10 @@ def _target(name: str) -> ModuleType:
     return implementation("septet_devex.targets", name)
 
 
-def _modules(platform: ArchitectFacts) -> set[str]:
-    modules = {"__init__", "__main__", "checks", "env_file", "project", "stack"}
+def _modules(platform: ArchitectFacts, verbs: list[Verb]) -> set[str]:
+    modules = {"__init__", "__main__", "env_file", "project", *(MODULES[verb] for verb in verbs)}
     for environment in platform.environments.values():
-        modules |= {"deploy", "environment", "registry", *(["google"] if environment.on_google else [])}
+        modules |= {"environment", "registry", *(["google"] if environment.on_google else [])}
         modules |= {module for target in environment.targets for module in _target(target).MODULES}
     return modules
 
@@ -93,6 +60,27 @@ def _environments(platform: ArchitectFacts) -> dict[str, object]:
     }
 
 
+def _resource_tasks(resource: Resource) -> dict[str, list[str]]:
+    entry = load_catalog().resources[resource.type]
+    tasks = {"shell": entry.shell, "backup": entry.backup, "restore": entry.restore}
+    database = entry.database(resource.name)
+    return {task: [fill(word, database=database) for word in words] for task, words in tasks.items() if words}
+
+
+def _programs(platform: ArchitectFacts) -> dict[str, str]:
+    """Those beside Docker, each with the commands that need it."""
+    programs = {
+        command[0]: f"dev, lint and test of {runtime.title} services"
+        for runtime in load_catalog().runtimes_of(platform).values()
+        for command in [*runtime.tasks.install, *runtime.tasks.dev]
+        if "/" not in command[0]
+    }
+    for environment in platform.environments.values():
+        needed = [program for target in environment.targets for program in _target(target).PROGRAMS]
+        programs |= dict.fromkeys([*needed, *(["gcloud", "terraform"] if environment.on_google else [])], "deployments")
+    return programs
+
+
 def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     platform, catalog = envelope.architecture, load_catalog()
     infrastructure = envelope.facts(InfrastructureFacts)
@@ -108,9 +96,12 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     for name, tool in platform.tools.items():
         if tool.password_variable:
             tools[name]["login"] = f"user {observability.grafana_user}, password {tool.password_variable} in .env"
+    members: list[Service | Resource | Tool] = [*platform.services.values(), *platform.resources.values()]
+    members += platform.tools.values()
+    has_dev_ports = any(resource.dev_port for resource in platform.resources.values())
     return {
         "name": platform.name,
-        "commands": {verb: {"summary": COMMANDS[verb].summary} for verb in verbs},
+        "commands": {verb: {"summary": COMMANDS[verb].summary, "module": MODULES[verb]} for verb in verbs},
         "services": {
             name: {
                 "path": None if s.image else s.path,
@@ -119,14 +110,15 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
                 "runtime": s.runtime,
                 "image": infrastructure.containers[name].image,
                 "url": s.url,
+                "needs": [link.name for link in [*s.uses, *s.calls] if link.name in infrastructure.containers],
             }
             for name, s in platform.services.items()
         },
-        "resources": {
-            name: {"shell": [fill(word, database=entry.database(name)) for word in entry.shell]}
-            for name, r in platform.local_resources.items()
-            for entry in [catalog.resources[r.type]]
-        },
+        "resources": {name: _resource_tasks(resource) for name, resource in platform.local_resources.items()},
+        "host_ports": {member.name: member.host_port for member in members if member.host_port},
+        "programs": _programs(platform),
+        "dev_compose_files": [infrastructure.compose_file, *([DEV_COMPOSE_FILE] if has_dev_ports else [])],
+        "backup_dir": BACKUP_DIR,
         "tools": tools,
         "environments": _environments(platform),
         "passwords": {name: f"{platform.name}_{volumes[name]}" for name in infrastructure.passwords},

@@ -48,6 +48,15 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
         for key, service in service_specs.items()
     }
     resources = {key: plan_resource(key, resource, users[key], record) for key, resource in resource_specs.items()}
+    # After all the others, so that these move none of them.
+    taken = [
+        *host_ports.values(),
+        *(s.host_port or 0 for s in services.values()),
+        *(r.host_port or 0 for r in resources.values()),
+    ]
+    unpublished = [key for key, r in resources.items() if r.used_by and not r.host_port and not r.secret]
+    for key, port in ports.assign(name, unpublished, taken, {}).items():
+        resources[key] = resources[key].model_copy(update={"dev_port": port})
     environments = EnvironmentPlanner(name, targets[1:], services, resources, record).plan(spec.environments)
     tools = {
         tool: Tool(

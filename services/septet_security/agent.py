@@ -67,8 +67,9 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
 
 
 def _scanner_config(envelope: Envelope, policy: Policy) -> str:
-    runtimes = load_catalog().runtimes_of(envelope.architecture).values()
-    installed = sorted({f"**/{runtime.tasks.install_dir}" for runtime in runtimes})
+    services = envelope.architecture.services.values()
+    folders = {pattern[:-1] for s in services for pattern in load_catalog().ignored_by(s) if pattern.endswith("/")}
+    installed = sorted(folder[1:] if folder.startswith("/") else f"**/{folder}" for folder in folders)
     config = {
         "exit-code": 1,
         "severity": Inline(_SCANNER_SEVERITIES[policy.blocks_at]),

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import socket
 import stat
 import sys
 
@@ -9,6 +11,7 @@ import pytest
 
 from tests.support import tools
 from tests.support.platforms import SHOP, build, write
+from tests.support.recorder import stand_in
 
 FAKE_DOCKER = f"""#!{sys.executable}
 import json, os, sys
@@ -17,7 +20,7 @@ with open(os.environ["DOCKER_CALLS"], "a") as calls:
     print(words, file=calls)
 for start, (code, output) in json.loads(os.environ["DOCKER_ANSWERS"]).items():
     if words.startswith(start):
-        print(output)
+        print(output, file=sys.stderr if code else sys.stdout)
         sys.exit(code)
 """
 
@@ -106,11 +109,55 @@ def test_an_unknown_service_is_refused(idp):
 
 def test_a_dry_run_of_any_command_runs_and_writes_nothing(idp, platform):
     before = sorted(platform.rglob("*"))
-    for command in json.loads((platform / "tools/idp_cli/platform.json").read_text())["commands"]:
-        result = idp(command, *(["db"] if command == "shell" else []), "--dry-run")
+    needs = {"shell": ["db"], "dev": ["api"], "backup": ["db"], "restore": ["db", platform / "README.md"]}
+    for command in json.loads((platform / "tools/idp_cli/platform.json").read_text())["commands"].keys() - {"doctor"}:
+        result = idp(command, *needs.get(command, []), "--dry-run")
         assert (result.returncode, result.calls) == (0, []), result.stderr
         assert result.stdout or command == "init"
     assert sorted(platform.rglob("*")) == before
+
+
+def test_only_the_commands_that_apply_appear(tmp_path):
+    folder = write(build(spec={"services": {"proxy": {"image": "example/proxy:1.2.3"}}}), tmp_path)
+    offered = re.findall(r"(?m)^    (\w+) ", tools.run(folder / "idp", "--help").stdout)
+    assert not {"dev", "test", "shell", "backup", "migrate", "run", "deploy", "secret"} & set(offered)
+    for command in offered:
+        assert "usage" in tools.run(folder / "idp", command, "--help").stdout
+    assert {"up", "doctor"} < set(offered)
+    assert not (folder / "tools/idp_cli/deploy.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("answers", "advice"),
+    [
+        ({"info": (1, "Cannot connect to the Docker daemon")}, "Docker is stopped; start"),
+        ({"info": (1, "permission denied while trying to connect")}, "usermod -aG docker"),
+        ({"compose version": (0, "2.17.3")}, "plugin is 2.17.3; install 2.20"),
+        ({"compose version": (1, "unknown command")}, "plugin is missing"),
+    ],
+)
+def test_doctor_explains_what_is_wrong_with_docker(answers, advice, idp):
+    result = idp("doctor", answers={"compose version": (0, "2.40.1"), **answers})
+    assert (result.returncode, advice in result.stdout) == (1, True)
+
+
+def test_doctor_tells_a_port_in_use_from_the_stacks_own_and_names_a_missing_tool(idp, platform):
+    answers = {"compose version": (0, "2.40.1")}
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        port = other.getsockname()[1]
+        data = json.loads((platform / "tools/idp_cli/platform.json").read_text())
+        (platform / "tools/idp_cli/platform.json").write_text(json.dumps({**data, "host_ports": {"api": port}}))
+        taken = idp("doctor", answers=answers)
+        ours = idp("doctor", answers={**answers, "compose ps": (0, json.dumps({"Service": "api", "State": "running"}))})
+    assert (taken.returncode, f"has port {port}, which api needs" in taken.stdout) == (1, True)
+    assert (ours.returncode, "warn  python3 is not installed" in ours.stdout) == (0, True)
+
+
+def test_open_hands_the_address_to_the_browser(platform, envelope, tmp_path):
+    calls = stand_in(tmp_path / "bin", "browser")
+    result = tools.run(platform / "idp", "open", "grafana", env={"BROWSER": str(tmp_path / "bin/browser")})
+    assert calls.read_text() == f"browser {envelope.architecture.tools['grafana'].url}\n"
+    assert "LOCAL_GRAFANA_PASSWORD" in result.stdout
 
 
 @pytest.mark.slow

@@ -36,6 +36,7 @@ NOT_THE_PLATFORMS = (
     FOLDER,
     ".env",
     ".cache",
+    ".backups",
     ".venv",
     "node_modules",
     "__pycache__",
@@ -91,7 +92,7 @@ class Checkout:
         """What the starters' toolchains write beside the source."""
         catalog = load_catalog()
         return {
-            f"{service.path}/{pattern.strip('/')}"
+            pattern.strip("/") if pattern.startswith("/") else f"{service.path}/{pattern[:-1]}"
             for service in self.planned.architecture.services.values()
             for pattern in catalog.ignored_by(service)
             if pattern.endswith("/") and pattern.strip("/") not in NOT_THE_PLATFORMS

@@ -63,12 +63,14 @@ class Catalog(Contract):
         return {name: runtime for name, runtime in self.runtimes.items() if name in used}
 
     def ignored_by(self, service: Service) -> list[str]:
-        """What its toolchain writes in its folder."""
+        """What its toolchain writes, as patterns for the root's .gitignore."""
         if service.runtime not in self.runtimes:
             return []
+        starter = self.starter(service.runtime, service.framework, service.kind)
+        # A bare `target/` would also hide a service of that name.
         return [
-            *self.runtimes[service.runtime].ignore,
-            *self.starter(service.runtime, service.framework, service.kind).ignore,
+            f"/{service.path}/{pattern}" if re.fullmatch(r"[a-z-]+/", pattern) else pattern
+            for pattern in [*self.runtimes[service.runtime].ignore, *starter.ignore]
         ]
 
     def stack_of(self, service: Service) -> str:

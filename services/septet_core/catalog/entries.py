@@ -33,6 +33,7 @@ class Tasks(Contract):
     install: list[Argv]
     lint: list[Argv]
     test: list[Argv]
+    dev: list[Argv]
 
 
 class Starter(Contract):

@@ -39,6 +39,8 @@ class ResourceType(Entry):
     command: Argv | None = Field(None, description="The arguments of the image's entry point.")
     healthcheck: Argv
     shell: Argv
+    backup: Argv | None = Field(None, description="Prints a dump, which `restore` reads from its input.")
+    restore: Argv | None = None
     size: str | None = Field(None, description="Its default, where the usual one is too small.")
     start_seconds: int = 30
     writable: list[str] = Field([], description="Scratch folders that it needs on a read-only file system.")

@@ -25,6 +25,8 @@ resources:
     # Over TCP: while it initialises, the image runs a server that listens on the socket only.
     healthcheck: [CMD, pg_isready, --host=127.0.0.1, --username=app, "--dbname={database}"]
     shell: [psql, --username=app, "--dbname={database}"]
+    backup: [pg_dump, --username=app, "--dbname={database}", --format=custom]
+    restore: [pg_restore, --username=app, "--dbname={database}", --clean, --if-exists, --no-owner, --single-transaction]
     writable: [/tmp, /var/run/postgresql]
     # PostgreSQL wants an empty folder of its own.
     volume_environment:
@@ -82,6 +84,13 @@ resources:
     # Over TCP, as for PostgreSQL. A refusal counts as an answer.
     healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, --user=app]
     shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app {database}']
+    backup:
+      - sh
+      - -c
+      - >-
+        MYSQL_PWD="$MYSQL_PASSWORD" exec mysqldump --user=app --single-transaction --no-tablespaces
+        --set-gtid-purged=OFF --routines --events {database}
+    restore: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app --binary-mode {database}']
     writable: [/tmp, /var/run/mysqld]
   mongodb:
     title: MongoDB
@@ -109,6 +118,18 @@ resources:
     command: [mongod, --auth, --quiet]
     # mongosh takes seconds to start. While it initialises, the image runs a server on 127.0.0.1 alone.
     healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.2/{port}"]
+    backup:
+      - sh
+      - -c
+      - >-
+        exec mongodump --quiet --username=app --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
+        --db={database} --archive --gzip
+    restore:
+      - sh
+      - -c
+      - >-
+        exec mongorestore --quiet --username=app --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
+        --nsInclude='{database}.*' --archive --gzip --drop --stopOnError
     shell:
       - mongosh
       - --quiet

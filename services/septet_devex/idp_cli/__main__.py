@@ -8,12 +8,12 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-from . import checks, stack
+from . import stack
 from .project import Failure, Project
 
 _ON_AN_ENVIRONMENT = ("bootstrap", "provision", "secret", "push", "deploy", "smoke", "rollback")
 _ON_SERVICES = ("up", "logs", "lint", "test", "build", "scan", "sbom", "migrate", "deploy", "smoke")
-_ASKING_FIRST = ("down", "bootstrap", "provision", "secret", "deploy", "rollback")
+_ASKING_FIRST = ("down", "restore", "bootstrap", "provision", "secret", "deploy", "rollback")
 
 
 def build_parser(project: Project) -> argparse.ArgumentParser:
@@ -41,6 +41,14 @@ def _add_arguments(parser: argparse.ArgumentParser, command: str, project: Proje
         parser.add_argument("name", metavar="NAME", help="its value is asked for, or read from standard input")
     if command == "deploy":
         parser.add_argument("--digest", help="of a pushed image; without it, the checkout is built")
+    if command == "dev":
+        runtimes = project.data["runtimes"]
+        parser.add_argument("service", choices=[n for n, s in project.services.items() if s["runtime"] in runtimes])
+    if command == "open":
+        parser.add_argument("name", nargs="?", default="idp-portal", choices=list(stack.addresses(project)))
+    if command in ("backup", "restore"):
+        parser.add_argument("resource", choices=[name for name, tasks in project.resources.items() if command in tasks])
+        parser.add_argument("file", metavar="FILE", nargs="?" if command == "backup" else None)
     if command == "run":
         parser.add_argument("job", choices=stack.jobs(project))
     if command == "shell":
@@ -56,11 +64,9 @@ def main() -> int:
     project = Project(here.parent.parent, json.loads((here / "platform.json").read_text(encoding="utf-8")))
     arguments = build_parser(project).parse_args()
     project.dry_run, project.confirmed = arguments.dry_run, getattr(arguments, "yes", False)
-    commands = {**stack.COMMANDS, **checks.COMMANDS}
-    if arguments.command in _ON_AN_ENVIRONMENT:  # Only a platform that is deployed has this module.
-        commands = import_module(".deploy", __package__).COMMANDS
+    module = import_module(f".{project.data['commands'][arguments.command]['module']}", __package__)
     try:
-        commands[arguments.command](project, arguments)
+        module.COMMANDS[arguments.command](project, arguments)
     except Failure as failure:
         print(f"idp: {failure}", file=sys.stderr)
         return failure.exit_code

@@ -9,6 +9,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from . import env_file
 from .project import CACHE, Failure, Project, choose
@@ -32,17 +33,17 @@ def _run_task(project: Project, names: list[str], task: str) -> None:
                 raise Failure(f"{name} brings its own container, so there is no known way to {task} it", 2)
             print(f"Skipped {name}, which brings its own container.", file=sys.stderr)
             continue
-        _install(project, service["path"], tasks["manifests"], tasks["install_dir"], tasks["install"])
+        install(project, service["path"], tasks)
         for command in tasks[task]:
             project.run(*command, folder=service["path"])
 
 
-def _install(project: Project, folder: str, manifests: list[str], into: str, commands: list[list[str]]) -> None:
-    paths = [project.root / folder / name for name in manifests]
+def install(project: Project, folder: str, tasks: dict[str, Any]) -> None:
+    paths = [project.root / folder / name for name in tasks["manifests"]]
     digest = hashlib.sha256(b"\0".join(path.read_bytes() for path in paths if path.exists())).hexdigest()
-    stamp = project.root / folder / into / ".installed"
+    stamp = project.root / folder / tasks["install_dir"] / ".installed"
     if not stamp.exists() or stamp.read_text() != digest:
-        for command in commands:
+        for command in tasks["install"]:
             project.run(*command, folder=folder)
         if not project.dry_run:
             stamp.parent.mkdir(exist_ok=True)

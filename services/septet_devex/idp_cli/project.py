@@ -8,10 +8,15 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 CACHE = ".cache"
 _WHERE_FROM = {
+    "compose": "https://docs.docker.com/compose/install/",
+    "go": "https://go.dev/dl/",
+    "java": "https://adoptium.net/",
+    "mvn": "https://maven.apache.org/install.html",
+    "npm": "https://nodejs.org/en/download",
     "docker": "https://docs.docker.com/get-docker/",
     "gcloud": "https://cloud.google.com/sdk/docs/install",
     "kubectl": "https://kubernetes.io/docs/tasks/tools/",
@@ -45,9 +50,11 @@ class Project:
     def resources(self) -> dict[str, Any]:
         return dict(self.data["resources"])
 
-    def run(self, *command: str, folder: str = ".", stdin: str | None = None) -> None:
+    def run(
+        self, *command: str, folder: str = ".", stdin: str | IO[bytes] | None = None, stdout: IO[bytes] | None = None
+    ) -> None:
         """Show a command and run it. Its exit code becomes ours. A secret may only go in `stdin`."""
-        self._show_and_run(command, folder, stdin, None)
+        self._show_and_run(command, folder, stdin, stdout)
 
     def output(self, *command: str, folder: str = ".") -> str:
         """The same, and returns what it prints. On a dry run that is nothing."""
@@ -58,6 +65,11 @@ class Project:
         result = self._start(command, ".", capture_output=True)
         return None if result.returncode else str(result.stdout)
 
+    def complaint(self, *command: str) -> str | None:
+        """The errors of such a command, or None if it succeeds."""
+        result = self._start(command, ".", capture_output=True)
+        return str(result.stderr) if result.returncode else None
+
     def confirm(self, action: str, *, yes: bool) -> None:
         if yes or self.dry_run:
             return
@@ -66,14 +78,17 @@ class Project:
         if input(f"{action[0].upper()}{action[1:]}? [y/N] ").strip().lower() not in ("y", "yes"):
             raise Failure("nothing was done")
 
-    def _show_and_run(self, command: tuple[str, ...], folder: str, stdin: str | None, stdout: int | None) -> str:
+    def _show_and_run(
+        self, command: tuple[str, ...], folder: str, stdin: str | IO[bytes] | None, stdout: int | IO[bytes] | None
+    ) -> str:
         shown = shlex.join(command) if folder == "." else f"(cd {folder} && {shlex.join(command)})"
         if self.dry_run:
             print(shown)
             return ""
         print(f"+ {shown}", file=sys.stderr, flush=True)
         # Whoever has redirected our own output means that of the programs too.
-        result = self._start(command, folder, input=stdin, stdout=stdout or sys.stdout)
+        streams = {"input" if isinstance(stdin, str) else "stdin": stdin, "stdout": stdout or sys.stdout}
+        result = self._start(command, folder, **streams)
         if code := result.returncode:
             raise Failure(f"`{shown}` failed", code if code > 0 else 128 - code)
         return result.stdout or ""
@@ -86,8 +101,11 @@ class Project:
                 command, cwd=self.root / folder, env=self.environment, encoding="utf-8", errors="replace", **streams
             )
         except FileNotFoundError:
-            hint = f"; get it from {_WHERE_FROM[command[0]]}" if command[0] in _WHERE_FROM else ""
-            raise Failure(f"{command[0]} is not installed{hint}", 127) from None
+            raise Failure(f"{command[0]} is not installed{where_from(command[0])}", 127) from None
+
+
+def where_from(program: str) -> str:
+    return f"; get it from {_WHERE_FROM[program]}" if program in _WHERE_FROM else ""
 
 
 def choose(names: list[str], known: list[str]) -> list[str]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import sys
+import webbrowser
 from argparse import Namespace
 from typing import Any
 
@@ -36,26 +38,10 @@ def up(project: Project, arguments: Namespace) -> None:
     if job := next((name for name in arguments.names if name in jobs(project)), None):
         raise Failure(f"{job} is a job; run it once with `./idp run {job}`", 2)
     started = choose(arguments.names, _containers(project))
-    _prepare(project)
+    prepare(project)
     if not project.dry_run:
         _open_mounted_files(project)
-    try:
-        project.run(
-            *COMPOSE,
-            "up",
-            "--detach",
-            "--build",
-            "--remove-orphans",
-            "--wait",
-            f"--wait-timeout={WAIT_SECONDS}",
-            *arguments.names,
-        )
-    except Failure as failure:
-        failed = [row["Service"] for row in _states(project) if _has_failed(row)]
-        if not failed:
-            raise
-        project.run(*COMPOSE, "logs", "--tail=20", *failed)
-        raise Failure(f"{', '.join(failed)} did not become healthy", failure.exit_code) from None
+    start(project, arguments.names)
     if "prometheus" in started:
         # Compose does not notice that a mounted file has changed.
         project.run(*COMPOSE, "exec", "-T", "prometheus", "kill", "-HUP", "1")
@@ -63,24 +49,48 @@ def up(project: Project, arguments: Namespace) -> None:
         _print_addresses(project, started)
 
 
+def start(project: Project, names: list[str], compose: tuple[str, ...] = COMPOSE) -> None:
+    """Waits until they are healthy, or shows the last lines of those that are not."""
+    options = ["--detach", "--build", "--remove-orphans", "--wait", f"--wait-timeout={WAIT_SECONDS}"]
+    try:
+        project.run(*compose, "up", *options, *names)
+    except Failure as failure:
+        failed = [row["Service"] for row in states(project) if _has_failed(row)]
+        if not failed:
+            raise Failure(f"{failure}; `./idp doctor` may say why", failure.exit_code) from None
+        project.run(*COMPOSE, "logs", "--tail=20", *failed)
+        raise Failure(f"{', '.join(failed)} did not become healthy", failure.exit_code) from None
+
+
+def addresses(project: Project) -> dict[str, Any]:
+    return {name: entry for name, entry in {**project.services, **project.data["tools"]}.items() if entry["url"]}
+
+
+def open_page(project: Project, arguments: Namespace) -> None:
+    entry = addresses(project)[arguments.name]
+    print(f"{entry['url']}  {entry.get('login', '')}".rstrip())
+    if not project.dry_run and not webbrowser.open(entry["url"]):
+        print("No browser was found; open that address yourself.", file=sys.stderr)
+
+
 def jobs(project: Project) -> list[str]:
     return [name for name, service in project.services.items() if service["kind"] == "job"]
 
 
 def run(project: Project, arguments: Namespace) -> None:
-    _prepare(project)
+    prepare(project)
     project.run(*COMPOSE, "run", "--rm", "--build", arguments.job)
 
 
 def migrate(project: Project, arguments: Namespace) -> None:
     containers = {name: service["migration"] for name, service in project.services.items() if service["migration"]}
     names = choose(arguments.names, list(containers))
-    _prepare(project)
+    prepare(project)
     for name in names:
         project.run(*COMPOSE, "run", "--rm", "--build", containers[name])
 
 
-def _prepare(project: Project) -> None:
+def prepare(project: Project) -> None:
     require_docker(project)
     _refuse_locked_data(project)
     env_file.complete(project)
@@ -110,7 +120,7 @@ def _open_mounted_files(project: Project) -> None:
             path.chmod(path.stat().st_mode | needed)
 
 
-def _states(project: Project) -> list[dict[str, Any]]:
+def states(project: Project) -> list[dict[str, Any]]:
     output = (project.ask(*COMPOSE, "ps", "--all", "--format=json") or "").strip()
     # Compose printed one array before version 2.21, and a line for each container since.
     return list(json.loads(output)) if output.startswith("[") else [json.loads(line) for line in output.splitlines()]
@@ -119,14 +129,13 @@ def _states(project: Project) -> list[dict[str, Any]]:
 def _has_failed(row: dict[str, Any]) -> bool:
     if row["State"] == "exited" and row.get("ExitCode") == 0:  # A migration that is done.
         return False
-    return row["State"] in ("exited", "restarting", "dead") or row.get("Health") == "unhealthy"
+    return row["State"] in ("exited", "restarting", "dead") or row.get("Health") in ("unhealthy", "starting")
 
 
 def _print_addresses(project: Project, names: list[str]) -> None:
-    addresses = {**project.services, **project.data["tools"]}
-    shown = [name for name in names if addresses.get(name, {}).get("url")]
-    for name in shown:
-        print(f"{name:<{max(map(len, shown))}}  {addresses[name]['url']}  {addresses[name].get('login', '')}".rstrip())
+    shown = {name: entry for name, entry in addresses(project).items() if name in names}
+    for name, entry in shown.items():
+        print(f"{name:<{max(map(len, shown))}}  {entry['url']}  {entry.get('login', '')}".rstrip())
 
 
 def down(project: Project, arguments: Namespace) -> None:
@@ -162,6 +171,7 @@ COMMANDS = {
     "down": down,
     "status": status,
     "logs": logs,
+    "open": open_page,
     "shell": shell,
     "run": run,
     "migrate": migrate,

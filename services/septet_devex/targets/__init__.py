@@ -1,4 +1,4 @@
-"""For each target that is deployed to: `MODULES`, its part of `./idp`, and `idp_data(platform, environment)`.
+"""For each target that is deployed to: its `MODULES` of `./idp`, the `PROGRAMS` that they run, and `idp_data`.
 
 That data has at least `secrets`, the names that the user must set there.
 """

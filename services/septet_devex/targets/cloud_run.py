@@ -6,6 +6,7 @@ from septet_core.google_cloud import CLOUD_RUN, Names, form_of, mirrored_hosts, 
 from septet_schemas.facts import ArchitectFacts, Environment, Service
 
 MODULES = ["cloud_run"]
+PROGRAMS = ["gcloud", "terraform"]
 
 
 def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, Any]:

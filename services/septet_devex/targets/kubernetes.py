@@ -8,6 +8,7 @@ from septet_core.kubernetes import CLAIM, SHARED, TARGET, overlay_of, password_k
 from septet_schemas.facts import ArchitectFacts, Environment, Resource
 
 MODULES = ["kubectl", "kubernetes"]
+PROGRAMS = ["kubectl"]
 
 
 def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from septet_core.catalog import CONTAINER, fill, load_catalog
 from septet_core.containers import confinement, from_env_file, healthcheck, literal, loopback_port, probe
 from septet_core.names import local_migration
 from septet_core.yaml_text import Inline, document, without_empty
-from septet_schemas.conventions import SHUTDOWN_SECONDS, Verb, idp
+from septet_schemas.conventions import DEV_COMPOSE_FILE, SHUTDOWN_SECONDS, Verb, idp
 from septet_schemas.facts import ArchitectFacts, Container, InfrastructureFacts, Resource, Service
 from septet_schemas.outputs import File
 
@@ -32,7 +32,22 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         "volumes": {container.volume: {} for container in facts.containers.values() if container.volume},
     }
     header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to .env."
-    return [File(path=COMPOSE_FILE, content=document(without_empty(compose), header=header, spaced=("services",)))]
+    contents = {COMPOSE_FILE: document(without_empty(compose), header=header, spaced=("services",))}
+    if published := {name: _published(r) for name, r in platform.resources.items() if r.dev_port}:
+        header = f"`{idp(Verb.DEV)}` adds this, so that a service on the host can reach its resources."
+        contents[DEV_COMPOSE_FILE] = document({"services": published}, header=header)
+    return [File(path=path, content=content) for path, content in contents.items()]
+
+
+def _published(resource: Resource) -> dict[str, Any]:
+    """What a resource needs to be reached from the host."""
+    if not (host_port := resource.host_port or resource.dev_port):
+        return {}
+    listener = load_catalog().resources[resource.type].host_listener
+    environment = {name: _fill(value, resource) for name, value in (listener.environment if listener else {}).items()}
+    return without_empty(
+        {"ports": Inline([loopback_port(host_port, (listener or resource).port)]), "environment": environment}
+    )
 
 
 def _service(service: Service, platform: ArchitectFacts, started_first: list[str]) -> dict[str, Any]:
@@ -90,16 +105,15 @@ def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
 
 def _resource(resource: Resource, container: Container) -> dict[str, Any]:
     entry = load_catalog().resources[resource.type]
-    listener = entry.host_listener if resource.host_port else None
-    published = [loopback_port(resource.host_port, (listener or resource).port)] if resource.host_port else []
-    environment = entry.environment | (listener.environment if listener else {})
+    published = _published(resource) if resource.host_port else {}
+    environment = {name: _fill(value, resource) for name, value in entry.environment.items()}
     return without_empty(
         {
             "image": resource.image,
             "user": entry.user,
             "command": [_fill(word, resource) for word in entry.command or []],
-            "ports": Inline(published),
-            "environment": {name: _fill(value, resource) for name, value in environment.items()},
+            "ports": published.get("ports"),
+            "environment": environment | published.get("environment", {}),
             "volumes": [f"{container.volume}:{entry.versions[resource.version].data_dir}"],
             "healthcheck": healthcheck([_fill(word, resource) for word in entry.healthcheck], entry.start_seconds),
             **confinement(),
@@ -112,7 +126,7 @@ def _fill(template: str, resource: Resource) -> str:
         literal(template),
         host=resource.name,
         port=resource.port,
-        published=resource.host_port,
+        published=resource.host_port or resource.dev_port,
         database=load_catalog().resources[resource.type].database(resource.name),
         password=from_env_file(resource.password_variable),
     )

@@ -52,6 +52,8 @@ runtimes:
         - [go, vet, ./...]
       test:
         - [go, test, ./...]
+      dev:
+        - [go, run, ./cmd/service]
 
 frameworks:
   net-http:

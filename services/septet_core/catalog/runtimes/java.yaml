@@ -63,6 +63,9 @@ runtimes:
         - [mvn, --batch-mode, --quiet, spotless:check, test-compile]
       test:
         - [mvn, --batch-mode, --no-transfer-progress, test]
+      dev:
+        - [mvn, --batch-mode, --quiet, -Dmaven.test.skip=true, package]
+        - [java, -jar, target/app.jar]
 
 frameworks:
   spring-boot:

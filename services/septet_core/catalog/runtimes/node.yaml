@@ -52,6 +52,8 @@ runtimes:
         - [npm, run, lint]
       test:
         - [npm, test]
+      dev:
+        - [npm, run, dev]
 
 frameworks:
   express:

@@ -51,6 +51,8 @@ runtimes:
         - [.venv/bin/python, -m, ruff, format, --check, .]
       test:
         - [.venv/bin/python, -m, pytest]
+      dev:
+        - [.venv/bin/python, -m, app]
 
 frameworks:
   fastapi:

@@ -1,0 +1,73 @@
+"""The commands of `./idp`, and which of them a platform gets."""
+
+from septet_core.catalog import load_catalog
+from septet_schemas.conventions import BACKUP_DIR, SBOM_DIR, Verb, idp
+from septet_schemas.facts import ArchitectFacts, Command
+
+# By the module of idp_cli that runs them: the verb, its arguments, and what it does.
+_TABLE = {
+    "stack": [
+        (Verb.UP, "[SERVICE]", "Build and start the stack, and wait until it is healthy"),
+        (Verb.DOWN, "[--volumes]", "Stop the stack; with --volumes, delete its data too"),
+        (Verb.STATUS, "", "Show each container's health and port"),
+        (Verb.LOGS, "[-f] [SERVICE]", "Show the last lines of the logs"),
+        (Verb.OPEN, "[NAME]", "Open the portal, a tool or a service in the browser"),
+        (Verb.SHELL, "RESOURCE", "Open a datastore's own client"),
+        (Verb.RUN, "JOB", "Run a scheduled job once, now"),
+        (Verb.MIGRATE, "[SERVICE]", "Run the migrations against the local stack, as up does"),
+        (Verb.INIT, "", "Write this machine's passwords to .env, as up does"),
+    ],
+    "dev": [
+        (Verb.DEV, "SERVICE", "Run a service on this machine, against the rest of the stack"),
+    ],
+    "backups": [
+        (Verb.BACKUP, "RESOURCE [FILE]", f"Dump a local database, by default into {BACKUP_DIR}"),
+        (Verb.RESTORE, "RESOURCE FILE", "Load a dump into a local database"),
+    ],
+    "checks": [
+        (Verb.LINT, "[SERVICE]", "Check the source's style"),
+        (Verb.TEST, "[SERVICE]", "Run the tests on this machine, without Docker"),
+        (Verb.BUILD, "[SERVICE]", "Build the image"),
+        (Verb.SCAN, "[SERVICE]", "Scan the source and the built image"),
+        (Verb.SBOM, "[SERVICE]", f"List what the built image holds, in {SBOM_DIR}"),
+        (Verb.CHECK, "", "Validate the Compose files and alert rules, and look for secrets"),
+    ],
+    "deploy": [
+        (Verb.BOOTSTRAP, "ENV", "Prepare an environment's Google Cloud project, once"),
+        (Verb.PROVISION, "ENV", "Create or change what the services of an environment run on"),
+        (Verb.SECRET, "set ENV NAME", "Store a secret's value in an environment"),
+        (Verb.PUSH, "ENV SERVICE", "Push the built image, and print it with its digest"),
+        (Verb.DEPLOY, "ENV [SERVICE]", "Build and push, or take --digest; then migrate, roll out and wait"),
+        (Verb.SMOKE, "ENV [SERVICE]", "Check that a deployed service answers"),
+        (Verb.ROLLBACK, "ENV SERVICE", "Go back to the version that ran before"),
+    ],
+    "doctor": [
+        (Verb.DOCTOR, "", "Find what on this machine is in the way"),
+    ],
+}
+COMMANDS = {
+    verb: Command(usage=idp(verb, *arguments.split()), summary=summary)
+    for rows in _TABLE.values()
+    for verb, arguments, summary in rows
+}
+MODULES = {verb: module for module, rows in _TABLE.items() for verb, _, _ in rows}
+
+
+def applicable_verbs(platform: ArchitectFacts) -> list[Verb]:
+    services, environments = platform.services.values(), platform.environments.values()
+    has_starters = bool(load_catalog().runtimes_of(platform))
+    has_dumps = any(load_catalog().resources[r.type].backup for r in platform.local_resources.values())
+    applies = dict.fromkeys([Verb.PROVISION, Verb.DEPLOY, Verb.SMOKE, Verb.ROLLBACK], bool(environments)) | {
+        Verb.SHELL: bool(platform.local_resources),
+        Verb.RUN: any(service.is_job for service in services),
+        Verb.MIGRATE: any(service.migrate for service in services),
+        Verb.BACKUP: has_dumps,
+        Verb.RESTORE: has_dumps,
+        Verb.DEV: has_starters,
+        Verb.LINT: has_starters,
+        Verb.TEST: has_starters,
+        Verb.BOOTSTRAP: any(environment.on_google for environment in environments),
+        Verb.SECRET: any(platform.secrets_to_supply(e, target) for e in environments for target in e.targets),
+        Verb.PUSH: bool(environments) and any(not service.image for service in services),
+    }
+    return [verb for verb in COMMANDS if applies.get(verb, True)]

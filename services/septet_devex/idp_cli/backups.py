@@ -1,0 +1,58 @@
+"""Dumps of the local databases, made and read by each database's own tools in its container."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from .project import Failure, Project
+from .stack import COMPOSE, prepare, start
+
+
+def backup(project: Project, arguments: Namespace) -> None:
+    name = arguments.resource
+    usual = project.root / project.data["backup_dir"] / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.dump"
+    path = Path(arguments.file or usual)
+    if path.exists():
+        raise Failure(f"{path} exists already", 2)
+    command = _in_its_container(project, name, "backup")
+    if project.dry_run:
+        return project.run(*command)
+    # Under another name until it is whole, so that half a dump is never taken for one.
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with os.fdopen(os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+            project.run(*command, stdout=file)
+        partial.replace(path)
+    except OSError as error:
+        raise Failure(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if partial.exists():
+            partial.unlink()
+    return print(path)
+
+
+def restore(project: Project, arguments: Namespace) -> None:
+    name, path = arguments.resource, Path(arguments.file)
+    if not path.is_file() or not path.stat().st_size:
+        raise Failure(f"{path} holds no dump", 2)
+    project.confirm(f"overwrite the local data of {name} with {path}", yes=arguments.yes)
+    command = _in_its_container(project, name, "restore")
+    with path.open("rb") as file:
+        project.run(*command, stdin=file)
+    if not project.dry_run:
+        print(f"Restored {name}. What the dump does not hold was left as it was.", file=sys.stderr)
+
+
+def _in_its_container(project: Project, name: str, task: str) -> list[str]:
+    prepare(project)
+    if project.dry_run or not (project.ask(*COMPOSE, "ps", "--quiet", name) or "").strip():
+        start(project, [name])
+    return [*COMPOSE, "exec", "-T", name, *project.resources[name][task]]
+
+
+COMMANDS = {"backup": backup, "restore": restore}

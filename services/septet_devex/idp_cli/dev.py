@@ -1,0 +1,52 @@
+"""Runs one service on this machine, against the rest of the stack in its containers."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from argparse import Namespace
+from typing import Any
+
+from .checks import install
+from .project import Failure, Project
+from .stack import COMPOSE, prepare, start
+
+
+def dev(project: Project, arguments: Namespace) -> None:
+    name, service = arguments.service, project.services[arguments.service]
+    tasks = project.data["runtimes"][service["runtime"]]
+    prepare(project)
+    compose = (*COMPOSE, *(f"--file={path}" for path in project.data["dev_compose_files"]))
+    # From Compose itself, so that edits to its files and the values in .env count.
+    printed = project.output(*compose, "--profile=*", "config", "--format=json")
+    containers = json.loads(printed.replace("$$", "$"))["services"] if printed else {}
+    if printed and name not in containers:
+        raise Failure(f"the Compose file has no {name}")
+    if service["needs"]:
+        start(project, service["needs"], compose)
+    if service["migration"]:
+        project.run(*compose, "run", "--rm", "--build", service["migration"])
+    if service["url"]:
+        project.run(*compose, "stop", name)  # Its port is needed here.
+    install(project, service["path"], tasks)
+
+    given = containers.get(name, {}).get("environment") or {}
+    project.environment |= {key: _from_the_host(value, containers) for key, value in given.items() if value is not None}
+    if service["url"]:
+        project.environment |= {"PORT": service["url"].rpartition(":")[2], "BIND_ADDRESS": "127.0.0.1"}
+        print(f"{name} will be at {service['url']}. Containers cannot reach it there.", file=sys.stderr)
+    for command in tasks["dev"]:
+        project.run(*command, folder=service["path"])
+
+
+def _from_the_host(value: str, containers: dict[str, Any]) -> str:
+    def published(address: re.Match[str]) -> str:
+        ports = containers.get(address[1], {}).get("ports") or []
+        own = [port for port in ports if str(port["target"]) == address[2]] or ports
+        return f"127.0.0.1:{own[0]['published']}" if own else address[0]
+
+    return re.sub(r"(?<=[/@])([a-z][a-z0-9-]*):(\d+)(?=[/?,]|$)", published, value)
+
+
+COMMANDS = {"dev": dev}

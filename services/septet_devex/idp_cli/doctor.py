@@ -1,0 +1,93 @@
+"""Finds what on this machine would stop the other commands, and says how to mend it."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import socket
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from . import env_file
+from .project import Failure, Project, where_from
+from .stack import COMPOSE, states
+
+OLDEST_COMPOSE = (2, 20)
+
+
+class Symptom(NamedTuple):
+    level: str  # ok; warn, if only some commands need it; or fail.
+    text: str
+
+
+def doctor(project: Project, arguments: Namespace) -> None:
+    env_file.stand_in(project)
+    docker = _docker(project)
+    symptoms = [docker, *_ports(project, docker.level == "ok"), *_secrets(project), *_programs(project)]
+    for name, environment in project.data["environments"].items():
+        if environment["missing"]:
+            symptoms.append(
+                Symptom("warn", f"{name} cannot be deployed to without {', '.join(environment['missing'])}")
+            )
+    for symptom in symptoms:
+        print(f"{symptom.level:<4}  {symptom.text}")
+    if any(symptom.level == "fail" for symptom in symptoms):
+        raise Failure("`./idp up` would not work")
+
+
+def _docker(project: Project) -> Symptom:
+    if not shutil.which("docker"):
+        return Symptom("fail", f"docker is not installed{where_from('docker')}")
+    version = re.search(r"(\d+)\.(\d+)\S*", project.ask(*COMPOSE, "version", "--short") or "")
+    if not version or (int(version[1]), int(version[2])) < OLDEST_COMPOSE:
+        found = f"is {version[0]}" if version else "is missing"
+        return Symptom("fail", f"Docker's compose plugin {found}; install 2.20 or later{where_from('compose')}")
+    if (complaint := project.complaint("docker", "info")) is None:
+        return Symptom("ok", f"Docker answers, with Compose {version[0]}")
+    if "permission denied" in complaint.lower():
+        return Symptom("fail", "Docker refuses your user; run `sudo usermod -aG docker $USER`, then sign in again")
+    return Symptom("fail", "Docker is stopped; start Docker Desktop, or run `sudo systemctl start docker`")
+
+
+def _ports(project: Project, has_docker: bool) -> list[Symptom]:
+    running = {row["Service"] for row in states(project) if row["State"] == "running"} if has_docker else set()
+    taken = [
+        Symptom(
+            "fail",
+            f"another program has port {port}, which {name} needs; `lsof -i :{port}` names it. Stop it, or move "
+            + (
+                f"{name} in .septet/lock.yaml"
+                if name in project.data["tools"]
+                else f"{name} with `host_port` in the spec"
+            ),
+        )
+        for name, port in project.data["host_ports"].items()
+        if name not in running and _is_taken(port)
+    ]
+    return taken or [Symptom("ok", "no other program has one of the stack's ports")]
+
+
+def _is_taken(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.settimeout(1)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _secrets(project: Project) -> Iterator[Symptom]:
+    present = env_file.read(project)
+    if empty := [
+        name for name in project.data["secrets"] if not present.get(name) and not project.environment.get(name)
+    ]:
+        yield Symptom("warn", f"{env_file.ENV_FILE} has no value for {', '.join(empty)}")
+
+
+def _programs(project: Project) -> Iterator[Symptom]:
+    for program, commands in project.data["programs"].items():
+        if shutil.which(program):
+            yield Symptom("ok", f"{program} is installed")
+        else:
+            yield Symptom("warn", f"{program} is not installed, which {commands} need{where_from(program)}")
+
+
+COMMANDS = {"doctor": doctor}
