@@ -84,6 +84,7 @@ def difference(sentence, text=TEXT):
         (["give orders a cache", "orders uses db", "deploy to Cloud Run"], ""),
         (["orders no longer uses the cache", "remove Redis from orders", "stop orders using cache"], "- - cache"),
         (["remove the cache", "drop Redis", "stop using the cache"], "- - cache - cache: {type: 'redis'}  # small"),
+        (["remove the orders database", "drop orders's db"], "- - db   # the big one - db: {type: postgres}"),
         (["remove billing", "please delete the billing service"], "- billing:   # new in May"),
         (["switch to GitLab CI", "move CI from GitHub Actions to gitlab", "use GitLab CI"], "+ ci: gitlab-ci"),
         (
@@ -125,6 +126,7 @@ def test_a_sentence_changes_these_lines_and_no_others(sentences, expected):
         ("add a service called orders", "has the service orders already"),
         ("billing no longer calls orders", "orders is not among what billing calls"),
         ("add a database called second; billing uses the database", "it could be db or second"),
+        ("remove the billing database", "there is none"),
         ("remove Docker Compose", "cannot be left out"),
         ("remove orders and billing", "only service"),
         (f"billing belongs to {GITHUB_TOKEN}", "holds a secret"),

@@ -51,6 +51,9 @@ class Draft:
             key for key, r in self.members("resources").items() if catalog.find("resources", r["type"]) in technologies
         ]
 
+    def uses(self, service: str, resource: str) -> bool:
+        return valid_name(resource) in map(valid_name, self.members("services")[service].get("uses") or [])
+
     @property
     def targets(self) -> list[str]:
         catalog = load_catalog()

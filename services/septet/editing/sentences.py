@@ -10,7 +10,6 @@ from septet.editing.reader import read_new_services
 from septet.editing.things import NotUnderstood, ResourceWords
 from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
-from septet_core.names import valid_name
 from septet_core.redaction import redact
 
 MAX_CHARACTERS = 1000
@@ -27,7 +26,10 @@ EXAMPLES = (
 _ADD = r"(?:add|create|set up|(?:we|i) (?:need|want))"
 _REMOVE = r"(?:remove|delete|drop|retire|get rid of)"
 _SWITCH = r"(?:switch|move|migrate|change|upgrade|downgrade)"
-_USES = r"(?:uses?|using|needs?|gets?|gains?|calls?|calling|talks? to|connects? to|depends? on|backed by|with)"
+_USES = (
+    r"(?:uses?|using|needs?|gets?|gains?|calls?|calling|depends? on|backed by|with"
+    r"|(?:talks?|connects?|publish(?:es)?|writes?|listens?) to|(?:consumes?|reads?) from)"
+)
 _CLAUSE_END = re.compile(
     rf"[.;!]+(?: |$)|(?:,? and|,)(?: then| also)? (?=(?:{_ADD}|{_REMOVE}|{_SWITCH}|give|make|let|have|connect|deploy|"
     r"replace|stop) )|,? then "
@@ -88,16 +90,14 @@ def _unlink(draft: Draft, who: str, what: str) -> None:
             if called := things.member(draft, "services", item):
                 draft.unlink(user, "calls", called)
             else:
-                used = [valid_name(name) for name in draft.members("services")[user].get("uses") or []]
-                other = things.member(draft, "resources", item) or ResourceWords.read(item).existing(draft, used)
+                other = things.member(draft, "resources", item) or ResourceWords.read(item).existing(draft, user)
                 draft.unlink(user, "uses", other)
 
 
 def _remove(draft: Draft, what: str) -> None:
     for item in things.items(what):
         if found := {group: name for group in NOUNS if (name := things.member(draft, group, item))}:
-            stated = [group for group in found if NOUNS[group] in item.lower().split()]
-            draft.remove(next(iter(found.values())), stated or list(found))
+            draft.remove(next(iter(found.values())), list(found))
         elif target := things.technology("targets", item):
             draft.remove_target(target)
         elif not draft.withdraw(item):

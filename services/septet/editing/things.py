@@ -17,8 +17,11 @@ _RESOURCE = re.compile(
     r"(?: (?:instance|resource|server))?(?: (?:called|named) (?P<name>\S+))?(?P<own> of its own)?",
     re.IGNORECASE,
 )
-_NOUN = r"(?:micro)?services?|api|app|worker|job|resource|environment|database|cache|broker|target"
-_MEMBER = re.compile(rf"(?:the |our )?(?:(?:{_NOUN}) (?:called |named )?)?(\S+?)(?: (?:{_NOUN}))?", re.IGNORECASE)
+_NOUNS = {
+    "services": "(?:micro)?services?|api|app|worker|job",
+    "resources": f"resource|{'|'.join(_ROLES)}",
+    "environments": "environment",
+}
 
 
 class NotUnderstood(Exception):
@@ -30,8 +33,14 @@ def items(words: str) -> list[str]:
 
 
 def member(draft: Draft, group: str, words: str) -> str | None:
-    match = _MEMBER.fullmatch(words)
-    return draft.find(group, words) or (draft.find(group, match[1]) if match else None)
+    """The noun must fit: "the billing database" is not the service billing, but the database that it uses."""
+    noun = _NOUNS[group]
+    match = re.fullmatch(rf"(?i)(?:the |our )?(?:(?:{noun}) (?:called |named )?)?(\S+?)(?:'s)?(?: ({noun}))?", words)
+    if found := draft.find(group, words) or (match and draft.find(group, match[1])):
+        return found
+    if match and (match[2] or "").lower() in _ROLES and (service := draft.find("services", match[1])):
+        return ResourceWords.read(match[2]).existing(draft, used_by=service)
+    return None
 
 
 def services(draft: Draft, words: str) -> list[str]:
@@ -74,8 +83,8 @@ class ResourceWords:
         is_existing = bool(match["the"]) or bool(re.search(r"\b(existing|shared) ", words, re.IGNORECASE))
         return cls(candidates, match["version"], match["name"], is_new, is_existing and not is_new)
 
-    def existing(self, draft: Draft, among: list[str] | None = None) -> str:
-        found = [name for name in draft.resources_of(self.candidates) if among is None or valid_name(name) in among]
+    def existing(self, draft: Draft, used_by: str | None = None) -> str:
+        found = [name for name in draft.resources_of(self.candidates) if not used_by or draft.uses(used_by, name)]
         if len(found) != 1:
             which = f"it could be {' or '.join(found)}" if found else "there is none"
             raise InputError(f"name the {self.candidates[0].role or 'resource'} that you mean; {which}")
@@ -85,9 +94,8 @@ class ResourceWords:
         """A broker is there to be shared. Data is shared only when the words say so."""
         if self.name and (named := draft.find("resources", self.name)) in draft.resources_of(self.candidates):
             return str(named)
-        members = draft.members("services")
         for name in [] if self.is_new else draft.resources_of(self.candidates):
-            if all(valid_name(name) in map(valid_name, members[user].get("uses") or []) for user in users):
+            if all(draft.uses(user, name) for user in users):
                 return name
         is_shared = self.candidates[0].role == "broker" and not self.is_new and draft.resources_of(self.candidates)
         return self.existing(draft) if self.is_existing or is_shared else self.add(draft, users)
