@@ -37,8 +37,13 @@ def _check_path(path: str) -> str:
     return path
 
 
+def _check_folder(path: str) -> str:
+    return path if path == "." else _check_path(path)
+
+
 Text = Annotated[str, AfterValidator(_check_text)]
 RelativePath = Annotated[str, AfterValidator(_check_path)]
+Folder = Annotated[str, AfterValidator(_check_folder)]
 RunId = Annotated[str, Field(pattern=RUN_ID_PATTERN)]
 Attempt = Annotated[int, Field(ge=1, le=9999)]
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]

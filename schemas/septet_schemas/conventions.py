@@ -12,6 +12,12 @@ PROMETHEUS_CONFIG = "observability/prometheus.yml"
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 
+# What moves to the layout's folder, beside a repository's own files. The rest is found only at the root.
+MOVABLE = frozenset(
+    {"README.md", "compose.yaml", "catalog-info.yaml", ".gitignore", ".env", ".cache"}
+    | {"deploy", "docs", "observability", "portal", "security", "templates", "tools"}
+)
+
 LIVENESS_PATH = "/health/live"
 READINESS_PATH = "/health/ready"
 METRICS_PATH = "/metrics"
@@ -32,6 +38,7 @@ CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN = "CALLS_AUTH", "google-id-token"
 
 SERVICE_USER_ID = 10001
 KUBERNETES_DIR = "deploy/kubernetes"
+IMAGES_DIR = "deploy/images"
 TERRAFORM_DIR = "deploy/terraform"
 DEV_COMPOSE_FILE = "tools/compose.dev.yaml"
 BACKUP_DIR = ".backups"

@@ -11,6 +11,7 @@ from septet_schemas.chain import AGENTS
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Decision, File, Finding
 from septet_schemas.spec import Spec
+from septet_schemas.survey import Survey
 
 FactsT = TypeVar("FactsT", bound=Contract)
 
@@ -22,6 +23,7 @@ class Task(Contract):
     spec: Spec | None = None
     lock: Lock | None = None
     templates: dict[str, str] | None = None
+    survey: Survey | None = None
 
 
 class BaseSection(Contract, Generic[FactsT]):

@@ -9,6 +9,7 @@ from septet_schemas.base import Attempt, Contract, RunId, Sha256, Traceparent
 from septet_schemas.envelope import Reference
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Finding
+from septet_schemas.survey import Survey
 
 
 class EventType(StrEnum):
@@ -26,6 +27,7 @@ class TaskEvent(Contract):
     spec: dict[str, Any] | str | None = Field(None, description="platform-config.yaml, as data or as text.")
     lock: Lock | None = Field(None, description="The decisions of an earlier run of this platform.")
     templates: dict[str, str] | None = Field(None, description="Overrides of Septet's templates, by AGENT/NAME.")
+    survey: Survey | None = Field(None, description="What the client found in an existing repository.")
     reference: Reference | None = Field(None, description="Stands for all of the above when too large.")
     run_id: RunId | None = Field(None, description="Derived from the message id when left out.")
     attempt: Attempt = 1

@@ -4,11 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from septet_schemas.base import Contract, Port, RelativePath, Severity
-from septet_schemas.conventions import LIVENESS_PATH, METRICS_PATH, READINESS_PATH, SERVICE_USER_ID
+from septet_schemas.base import Contract, Folder, Port, RelativePath, Severity
+from septet_schemas.conventions import IMAGES_DIR, LIVENESS_PATH, METRICS_PATH, READINESS_PATH, SERVICE_USER_ID
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Unsupported
-from septet_schemas.spec import Replicas, Slo, Spec, Tls, Waiver
+from septet_schemas.spec import Build, Layout, Replicas, Slo, Spec, Tls, Waiver
+
+WHOLE_URL = "{url}"
 
 
 class Connection(Contract):
@@ -16,6 +18,16 @@ class Connection(Contract):
 
     name: str
     variable: str = Field(description="The variable that holds its URL.")
+    also: dict[str, str] = Field({}, description="Other variables that an adopted service reads, as in `connect`.")
+
+    @property
+    def url_variables(self) -> list[str]:
+        return [self.variable, *(name for name, value in self.also.items() if value == WHOLE_URL)]
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """Those that only a target which runs the resource itself can fill in."""
+        return {name: value for name, value in self.also.items() if value != WHOLE_URL}
 
 
 class Paths(Contract):
@@ -29,12 +41,21 @@ class Paths(Contract):
 STARTER_PATHS = Paths(live=LIVENESS_PATH, ready=READINESS_PATH, metrics=METRICS_PATH)
 
 
+class Adopted(Contract):
+    """Source that was there already. Nothing is assumed of it, so its service's `runtime` is that of any container."""
+
+    runtime: str
+    framework: str | None = None
+    build: Build = Field(description="With its context, and for a Dockerfile of Septet's its manager and version.")
+
+
 class Service(Contract):
     name: str
     runtime: str
     framework: str | None = Field(None, description="Only a web service with a starter has one.")
     kind: str
-    path: RelativePath
+    path: Folder
+    adopted: Adopted | None = None
     port: Port | None = Field(None, description="A job has none.")
     host_port: Port | None = None
     public: bool
@@ -61,6 +82,18 @@ class Service(Contract):
     @property
     def url(self) -> str | None:
         return f"http://127.0.0.1:{self.host_port}" if self.host_port else None
+
+    @property
+    def context(self) -> str:
+        """The folder that its image is built from."""
+        return (self.adopted and self.adopted.build.context) or self.path
+
+    @property
+    def dockerfile(self) -> str:
+        """Septet's for an adopted service is kept apart from that source, and moves with the layout."""
+        if self.adopted:
+            return self.adopted.build.dockerfile or f"{IMAGES_DIR}/{self.name}/Dockerfile"
+        return f"{self.path}/Dockerfile"
 
     @property
     def is_job(self) -> bool:
@@ -147,6 +180,14 @@ class Tool(Contract):
         return f"http://127.0.0.1:{self.host_port}"
 
 
+class Addition(Contract):
+    """What a file of the repository's own lacks. Septet changes none of them."""
+
+    file: str
+    text: str | None = Field(None, description="To be added as it is.")
+    reason: str
+
+
 class ArchitectFacts(Contract):
     name: str
     requested: Spec = Field(description="What was asked for: the values in platform-config.yaml.")
@@ -161,6 +202,12 @@ class ArchitectFacts(Contract):
     renamed: dict[str, str] = Field(description="Names that had to change, and what they became.")
     lock: Lock = Field(description="What the client keeps for the next run.")
     environments: dict[str, Environment] = Field({}, description="In the order in which an image is promoted.")
+    layout: Layout = Layout()
+    to_add: list[Addition] = Field([])
+
+    def dockerfile_of(self, service: Service) -> str:
+        """From the root of the repository."""
+        return (service.adopted and service.adopted.build.dockerfile) or self.layout.place(service.dockerfile)
 
     @property
     def local_resources(self) -> dict[str, Resource]:

@@ -5,8 +5,15 @@ from typing import Literal
 from pydantic import Field
 
 from septet_schemas.base import Contract
-from septet_schemas.outputs import Decision, Unsupported
+from septet_schemas.outputs import Decision, Finding, Unsupported
 from septet_schemas.spec import Spec
+
+
+class Surveyed(Contract):
+    """What the last survey of the repository had to say, beside the spec that came of it."""
+
+    unsupported: list[Unsupported] = Field([])
+    findings: list[Finding] = Field([])
 
 
 class Lock(Contract):
@@ -15,6 +22,7 @@ class Lock(Contract):
     unsupported: list[Unsupported] = Field(
         default_factory=list, description="What the request's words asked for and did not get."
     )
+    surveyed: Surveyed | None = None
 
 
 class Site(Contract):

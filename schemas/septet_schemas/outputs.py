@@ -7,14 +7,16 @@ from pydantic import Field, JsonValue
 from septet_schemas.base import Contract, RelativePath, Severity
 from septet_schemas.spec import Waiver
 
-Source = Literal["spec", "task", "rule", "default"]
+Source = Literal["spec", "task", "survey", "rule", "default"]
 
 
 class Decision(Contract):
     field: str = Field(description="What was settled, as a dotted path.")
     value: JsonValue
     reason: str
-    source: Source = Field(description="spec and task were asked for; rule follows; default is assumed.")
+    source: Source = Field(
+        description="spec and task were asked for; survey found it; rule follows; default is assumed."
+    )
 
 
 class Unsupported(Contract):
@@ -34,6 +36,7 @@ class Finding(Contract):
     message: str
     fix: str
     waiver: Waiver | None = Field(None, description="Set in reports and outcomes. It may have expired.")
+    inherited: bool | None = Field(None, description="It is in a file that Septet did not write, and blocks nothing.")
 
 
 class File(Contract):

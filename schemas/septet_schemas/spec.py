@@ -3,6 +3,7 @@
 Runtimes, frameworks and the like are plain text here: the catalog says which values exist.
 """
 
+import posixpath
 import re
 import shlex
 from datetime import date
@@ -10,8 +11,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from septet_schemas.base import Contract, Port, RelativePath, Text
-from septet_schemas.conventions import LATENCY_BUCKETS_MS
+from septet_schemas.base import Contract, Folder, Port, RelativePath, Text
+from septet_schemas.conventions import LATENCY_BUCKETS_MS, MOVABLE
 
 SPEC_VERSION = 1
 
@@ -93,6 +94,8 @@ AbsolutePath = Annotated[str, AfterValidator(_check_absolute_path)]
 CommandLine = Annotated[
     list[Scalar], Field(min_length=1), BeforeValidator(_split_command, json_schema_input_type=str | list[Scalar])
 ]
+Version = Annotated[Scalar, Field(pattern=r"^\d+(\.\d+){0,2}$")]
+Word = Annotated[str, Field(pattern=r"^\w[\w.:-]{0,99}$")]
 Gigabytes = Annotated[int, Field(ge=1, le=65536)]
 
 
@@ -113,18 +116,46 @@ class Replicas(Contract):
     max: int | None = Field(None, ge=1, le=1000, description="The most instances.")
 
 
+class Build(Contract):
+    """How the image of a service that has its source already is built: by its own Dockerfile, or by one of Septet's."""
+
+    context: Folder | None = Field(None, description="The folder that the build sees. Left out: the service's own.")
+    dockerfile: RelativePath | None = Field(None, description="Its own Dockerfile. Without one, Septet writes one.")
+    target: Word | None = Field(None, description="The stage of its own Dockerfile.")
+    args: dict[Variable, Scalar] | None = Field(None, description="Build arguments of its own Dockerfile.")
+    manager: Label | None = Field(None, description="The package manager, like poetry, pnpm or gradle-wrapper.")
+    manager_version: Version | None = Field(None, description="The version of pnpm or Yarn.")
+    version: Version | None = Field(None, description="The version of the language.")
+    requirements: RelativePath | None = Field(None, description="The file that pip installs from.")
+    server: Literal["gunicorn", "uvicorn"] | None = Field(None, description="Installed beside its Python packages.")
+    compiler: bool | None = Field(None, description="Whether a dependency needs a C compiler and system libraries.")
+    script: Word | None = Field(None, description="The script of package.json that builds it.")
+    main: Folder | None = Field(None, description="The folder of its Go main package.")
+    start: Text | None = Field(None, description="The shell command that starts it, in its folder.")
+
+    @property
+    def summary(self) -> str:
+        return self.dockerfile or self.start or self.manager or "by Septet"
+
+
 class ServiceSpec(Contract):
     runtime: Label | None = Field(None, description="The language. Follows from the framework.")
     framework: Label | None = Field(None, description="The framework of the starter source.")
     kind: Label | None = Field(None, description="web answers HTTP, a worker runs on, a job ends.")
     schedule: Label | None = Field(None, description="When a job runs, in cron's notation and UTC.")
-    path: RelativePath | None = Field(None, description="The folder of its source.")
+    path: Folder | None = Field(None, description="The folder of its source.")
+    build: Build | None = Field(None, description="Adopts the source that is there: it gets no starter.")
     port: Port | None = Field(None, description="The port in the container.")
     host_port: HostPort | None = Field(None, description="The port on 127.0.0.1. Hashed from the name.")
     public: bool | None = Field(None, description="Whether it is meant to be reached from the internet.")
     description: Text | None = Field(None, description="What it is for, in a line.")
     owner: Label | None = Field(None, description="The team that answers for it.")
     uses: list[Label] | None = Field(None, description="Names of the resources that it connects to.")
+    connect: dict[Label, dict[Variable, Text]] | None = Field(
+        None,
+        description="By resource, the variables that an adopted service reads. Each value is made of {url}, {host}, "
+        "{port}, {user}, {password} and {database}.",
+    )
     calls: list[Label] | None = Field(None, description="Names of the services that it calls.")
     env: dict[Variable, Scalar] | None = Field(None, description="Variables, passed exactly as written.")
     secrets: list[Variable] | None = Field(None, description="Names of secret variables. Never their values.")
@@ -209,6 +240,22 @@ class Waiver(Contract):
     expires: Annotated[date, BeforeValidator(_check_date)] = Field(description="Its last day, in UTC.")
 
 
+class Layout(Contract):
+    """Where the platform goes in a repository that has files of its own."""
+
+    folder: RelativePath | None = Field(None, description="Holds all but this file, ./idp and the pipelines.")
+    taken: list[RelativePath] | None = Field(None, description="Pipeline files that are yours: ours go in `folder`.")
+
+    def place(self, path: str) -> str:
+        """Where a file goes, given where it would be in a folder that held nothing else."""
+        is_moved = path.partition("/")[0] in MOVABLE or path in (self.taken or ())
+        return f"{self.folder}/{path}" if self.folder and is_moved else path
+
+    def reach(self, path: str) -> str:
+        """The way from the platform's folder to a path of the repository."""
+        return posixpath.relpath(f"/{path}", f"/{self.folder or ''}")
+
+
 class Spec(Contract):
     """What the platform is made of."""
 
@@ -216,6 +263,7 @@ class Spec(Contract):
     name: Label | None = Field(None, description="The platform's name.")
     targets: list[Label] | None = Field(None, description="Where it runs. compose is always there.")
     ci: Label | None = Field(None, description="The CI system.")
+    layout: Layout | None = Field(None, description="Where its files go, beside a repository's own.")
     environments: dict[Label, EnvironmentSpec] | None = Field(None, description="Where to deploy.")
     services: dict[Label, ServiceSpec] | None = Field(None, description="What the teams run, by name.")
     resources: dict[Label, ResourceSpec] | None = Field(None, description="Datastores, by name.")

@@ -90,7 +90,7 @@ def _read_work(folder: Path) -> Envelope | None:
     except (BadEvent, ValidationError) as error:
         problem = summarise(error) if isinstance(error, ValidationError) else error
         raise InputError(f"{folder / _WORK} is damaged ({problem}); start again at {AGENTS[0]}") from None
-    is_current = spec_in(folder) == envelope.architecture.requested and overrides_match(folder, envelope.task)
+    is_current = spec_in(folder) == envelope.architecture.requested and overrides_match(folder, envelope)
     return envelope if is_current else None
 
 

@@ -54,8 +54,14 @@ def _ways(access: Access, system: CiSystem) -> list[str]:
 def render(envelope: Envelope, stages: Stages, decisions: list[Decision]) -> Rendered:
     platform = envelope.architecture
     system, route = implementation("septet_cicd", platform.ci), plan_route(platform)
-    plans = [*(service_plan(s, stages, route) for s in platform.services.values()), platform_plan(envelope, route)]
-    *own, shared = (Pipeline(file=system.path_of(p), stages=p.stages, watches=system.watched(p)) for p in plans)
+    plans = [
+        *(service_plan(s, platform, stages, route) for s in platform.services.values()),
+        platform_plan(envelope, route),
+    ]
+    *own, shared = (
+        Pipeline(file=platform.layout.place(system.path_of(p)), stages=p.stages, watches=system.watched(p))
+        for p in plans
+    )
     if source := platform.spec.septet_source:
         plans.append(drift_plan(source))
     facts = CicdFacts(

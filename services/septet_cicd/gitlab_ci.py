@@ -15,7 +15,6 @@ from septet_schemas.outputs import File
 ROOT_FILE = ".gitlab-ci.yml"
 # Editors and Renovate know GitLab's files by this ending.
 COMMON_FILE = ".gitlab/common.gitlab-ci.yml"
-_DIGEST_FILE = ".cache/digest.env"
 _NEVER_GITLABS = {"docker.io", "ghcr.io", "quay.io"}
 _IN_MERGE_REQUEST = "$CI_MERGE_REQUEST_IID"
 _CONDITIONS = {"default": "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH", "others": _IN_MERGE_REQUEST}
@@ -170,12 +169,12 @@ def _job_name(job: str, plan: Plan) -> str:
 
 
 def _job(job: Job, plan: Plan) -> dict[str, Any]:
-    script = []
+    script, digest_file = [], f"{plan.cache}/digest.env"
     for step in job.steps:
-        hand_over = [f"image=$({step.command})", f'echo "{DIGEST}=${{image#*@}}" >{_DIGEST_FILE}']
+        hand_over = [f"image=$({step.command})", f'echo "{DIGEST}=${{image#*@}}" >{digest_file}']
         script += hand_over if step.pushes else [step.command]
     kept = [step.keeps for step in job.steps if step.keeps]
-    artifacts = {"when": kept and "always", "paths": kept, "reports": job.pushes and {"dotenv": _DIGEST_FILE}}
+    artifacts = {"when": kept and "always", "paths": kept, "reports": job.pushes and {"dotenv": digest_file}}
     return without_empty(
         {
             "extends": f".{job.access.name if job.access else job.runtime or 'docker'}",

@@ -10,14 +10,15 @@ from septet_core.catalog import load_catalog
 from septet_schemas.base import Contract
 from septet_schemas.conventions import IDP_FILE, IDP_SOURCE_DIR, KUBERNETES_DIR, SBOM_DIR, SPEC_FILE, Verb, idp
 from septet_schemas.envelope import Envelope
-from septet_schemas.facts import InfrastructureFacts, SecurityFacts, Service
+from septet_schemas.facts import ArchitectFacts, InfrastructureFacts, SecurityFacts, Service
 
 # The variable in which a job that follows a push finds the image's digest.
 DIGEST = "DIGEST"
 JOB_MINUTES = 20
 # Longer than `./idp deploy` waits, so that it is never the CI system that ends a rollout.
 DEPLOYMENT_MINUTES = 60
-_SEPTET = ".cache/septet"
+CACHE = ".cache"
+_SEPTET = f"{CACHE}/septet"
 
 Branches = Literal["all", "default", "others"]
 
@@ -67,6 +68,7 @@ class Plan:
     service: str | None
     watches: tuple[str, ...]
     jobs: tuple[Job, ...]
+    cache: str = CACHE  # The folder in which `./idp` keeps what git ignores.
 
     @property
     def stages(self) -> list[str]:
@@ -79,12 +81,19 @@ def _step(verb: Verb, *arguments: str) -> Step:
     return Step(str(verb), idp(verb, *arguments), keeps, pushes=verb == Verb.PUSH)
 
 
-def service_plan(service: Service, stages: Stages, route: Route) -> Plan:
+def service_plan(service: Service, platform: ArchitectFacts, stages: Stages, route: Route) -> Plan:
+    place, dockerfile = platform.layout.place, platform.dockerfile_of(service)
     # The spec is the one place where a ready image's new version shows on every target.
-    watches = [SPEC_FILE if service.image else f"{service.path}/**"]
+    watches = [SPEC_FILE if service.image else f"{service.context}/**".removeprefix("./")]
+    if service.context != "." and not dockerfile.startswith(f"{service.context}/"):
+        watches.append(dockerfile)
     if any(access.cluster for access in route):
-        watches += [f"{KUBERNETES_DIR}/{folder}/{service.name}/**" for folder in ("base", "overlays/*")]
-    return Plan(f"service-{service.name}", service.name, (*watches,), (*_service_jobs(service, stages, route),))
+        watches += [place(f"{KUBERNETES_DIR}/{folder}/{service.name}/**") for folder in ("base", "overlays/*")]
+    jobs = (
+        replace(job, steps=tuple(replace(step, keeps=step.keeps and place(step.keeps)) for step in job.steps))
+        for job in _service_jobs(service, stages, route)
+    )
+    return Plan(f"service-{service.name}", service.name, (*watches,), (*jobs,), place(CACHE))
 
 
 def _service_jobs(service: Service, stages: Stages, route: Route) -> Iterator[Job]:
@@ -120,7 +129,8 @@ def platform_plan(envelope: Envelope, route: Route) -> Plan:
     folders = sorted({IDP_SOURCE_DIR, *(path.partition("/")[0] for path in shared_files)})
     files = [SPEC_FILE, envelope.facts(InfrastructureFacts).compose_file, IDP_FILE]
     jobs = (Job("check", (_step(Verb.CHECK),)),)
-    return Plan("platform", None, (*files, *(f"{folder}/**" for folder in folders)), jobs)
+    watches = map(envelope.architecture.layout.place, (*files, *(f"{folder}/**" for folder in folders)))
+    return Plan("platform", None, (*watches,), jobs)
 
 
 def drift_plan(source: str) -> Plan:

@@ -20,7 +20,8 @@ def _folders(envelope: Envelope) -> dict[str, list[str]]:
     for service in built:
         if runtime := load_catalog().runtimes.get(service.runtime):
             folders[runtime.ecosystem].append(service.path)
-    folders["docker"] = [service.path for service in built]
+    dockerfiles = map(envelope.architecture.dockerfile_of, built)
+    folders["docker"] = list(dict.fromkeys(map(posixpath.dirname, dockerfiles)))
     folders["terraform"] = sorted({posixpath.dirname(f.path) for f in envelope.files if f.path.endswith(".tf")})
     return {ecosystem: paths for ecosystem, paths in folders.items() if paths}
 

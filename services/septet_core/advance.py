@@ -1,10 +1,10 @@
 """The first half of the step: take an envelope to the next by running one agent and applying the policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from septet_core.agent import Agent, Decisions
+from septet_core.agent import Agent, Decisions, placed
 from septet_core.errors import InputError
 from septet_core.policy.report import report_files
 from septet_core.policy.scan import scan_files, scan_task
@@ -12,6 +12,7 @@ from septet_core.policy.verdict import blocking_findings, policy_of
 from septet_core.rendering import overriding
 from septet_schemas.chain import AGENTS, agents_before
 from septet_schemas.envelope import Envelope
+from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import Finding
 
 
@@ -31,6 +32,8 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
     with overriding(agent.name, envelope.task.templates or {}):
         settings = agent.decide(envelope, decisions)
         rendered = agent.render(envelope, settings, decisions)
+    platform = rendered.facts if isinstance(rendered.facts, ArchitectFacts) else envelope.architecture
+    rendered = replace(rendered, files=placed(rendered.files, platform.layout))
     findings = list(rendered.findings)
     if agent.name == AGENTS[0]:
         findings += scan_task(envelope.task)
@@ -40,7 +43,9 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
     section = {"agent": agent.name, "facts": rendered.facts, "decisions": decisions, "findings": findings}
     grown = _append(envelope, {**section, "files": rendered.files})
     if agent.name == AGENTS[-1]:
-        grown = _append(envelope, {**section, "files": [*rendered.files, *report_files(grown)]})
+        grown = _append(
+            envelope, {**section, "files": [*rendered.files, *placed(report_files(grown), platform.layout)]}
+        )
     return Advanced(grown, blocking_findings(grown, today))
 
 

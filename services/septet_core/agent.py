@@ -12,12 +12,19 @@ from septet_core.names import identifier
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File, Finding, Source
+from septet_schemas.spec import Layout
 
 SettingsT = TypeVar("SettingsT", bound=Contract)
 ValueT = TypeVar("ValueT")
 
 FROM_THE_SPEC = "The spec says so."
-_HEADINGS: dict[Source, str] = {"spec": "Asked for", "task": "Asked for", "default": "Assumed", "rule": "Derived"}
+_HEADINGS: dict[Source, str] = {
+    "spec": "Asked for",
+    "task": "Asked for",
+    "survey": "Found in the repository",
+    "default": "Assumed",
+    "rule": "Derived",
+}
 
 
 class Decisions(list[Decision]):
@@ -53,6 +60,11 @@ class Agent(Generic[SettingsT]):
     description: str
     decide: Callable[[Envelope, Decisions], SettingsT]
     render: Callable[[Envelope, SettingsT, list[Decision]], Rendered]
+
+
+def placed(files: list[File], layout: Layout) -> list[File]:
+    """An agent names its files as if the platform had the repository to itself."""
+    return [file.model_copy(update={"path": layout.place(file.path)}) for file in files] if layout.folder else files
 
 
 def implementation(package: str, choice: str) -> ModuleType:

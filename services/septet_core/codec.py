@@ -83,7 +83,7 @@ def encode_task(task: Task, run: RunLedger, attempt: int, deadline: datetime) ->
 
 def _content_of(task: Task) -> dict[str, Any]:
     spec = task.spec.to_data() if task.spec else None
-    return {"task": task.text, "spec": spec, "lock": task.lock, "templates": task.templates}
+    return {"task": task.text, "spec": spec, "lock": task.lock, "templates": task.templates, "survey": task.survey}
 
 
 def encode_outcome(outcome: Outcome) -> Message:
@@ -166,9 +166,9 @@ def task_of(event: TaskEvent, run: RunLedger) -> Task:
     if event.reference:
         event = TaskEvent(**_content_of(parse(Task, run.resolve(event.reference), "the referenced task")))
     if isinstance(event.spec, str):
-        return make_task(event.task, parse_text(event.spec, "spec"), event.lock, event.templates)
+        return make_task(event.task, parse_text(event.spec, "spec"), event.lock, event.templates, event.survey)
     source = None if event.spec is None else SpecSource("spec", event.spec)
-    return make_task(event.task, source, event.lock, event.templates)
+    return make_task(event.task, source, event.lock, event.templates, event.survey)
 
 
 def run_id_of(message: Message) -> str:

@@ -10,6 +10,7 @@ from septet_core.spec.source import SpecSource
 from septet_schemas.conventions import TEMPLATES_DIR
 from septet_schemas.envelope import Task
 from septet_schemas.lock import Lock
+from septet_schemas.survey import Survey
 
 EXAMPLE_TASK = "Build IDP for Python FastAPI apps"
 MAX_TASK_CHARACTERS = 20_000
@@ -21,24 +22,31 @@ def make_task(
     source: SpecSource | None = None,
     lock: Lock | None = None,
     templates: Mapping[str, str] | None = None,
+    survey: Survey | None = None,
 ) -> Task:
     text = (text or "").strip()
-    if not text and source is None:
+    if not text and source is None and survey is None:
         raise InputError(f'the task is empty; say what your teams run, like "{EXAMPLE_TASK}"')
     if len(text) > MAX_TASK_CHARACTERS:
         raise InputError(f"the task is longer than {MAX_TASK_CHARACTERS:,} characters; write a spec instead")
     printable = "".join(char if char.isprintable() or char == "\n" else " " for char in text)
     task = Task(
         text=redact(printable) or None,
-        spec=read_spec(source, needs_services=not text) if source else None,
+        spec=read_spec(source, needs_services=not text and not survey) if source else None,
         lock=Lock.model_validate(redact_data(lock.model_dump(mode="json"))) if lock else None,
         templates=_checked_overrides(templates) if templates else None,
+        survey=_redacted(survey) if survey else None,
     )
     try:
         task.to_json()
     except ValueError:
         raise InputError("the input holds half of a surrogate pair, which is not text") from None
     return task
+
+
+def _redacted(survey: Survey) -> Survey:
+    """A start command, for one, may have a password written into it."""
+    return Survey.model_validate(redact_data(survey.model_dump(mode="json", exclude_none=True)))
 
 
 def _checked_overrides(templates: Mapping[str, str]) -> dict[str, str]:

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
+from septet_schemas.facts import WHOLE_URL
+
 MAX_NAME_LENGTH = 40
 
 # The platform's own containers and top-level folders.
@@ -65,12 +67,18 @@ def default_path(service: str) -> str:
     return f"services/{service}"
 
 
-def url_variables(conventional: Mapping[str, str]) -> dict[str, str]:
+def url_variables(
+    conventional: Mapping[str, str], connect: Mapping[str, Mapping[str, str]] | None = None
+) -> dict[str, str]:
     """The variable for each resource that a service uses, given the usual one for its type.
 
     The first of a type keeps the usual name, so adding a second database does not rename the first's.
+    An adopted service has the names that it reads.
     """
     variables: dict[str, str] = {}
+    claimed = {name for given in (connect or {}).values() for name in given}
     for resource, usual in conventional.items():
-        variables[resource] = variable(resource, "URL") if usual in variables.values() else usual
+        own = (name for name, value in (connect or {}).get(resource, {}).items() if value == WHOLE_URL)
+        spare = connection_secret(resource) if usual in claimed else usual
+        variables[resource] = next(own, variable(resource, "URL") if usual in variables.values() else spare)
     return variables

@@ -27,8 +27,13 @@ _HERE = Path(__file__).parent
 
 def cli_files(envelope: Envelope, verbs: list[Verb]) -> list[File]:
     sources = [_HERE / "idp_cli" / f"{name}.py" for name in sorted(_modules(envelope.architecture, verbs))]
+    launcher = (_HERE / "launcher.py").read_text(encoding="utf-8")
     return [
-        File(path=IDP_FILE, content=(_HERE / "launcher.py").read_text(encoding="utf-8"), executable=True),
+        File(
+            path=IDP_FILE,
+            content=launcher.replace("tools", envelope.architecture.layout.place("tools")),
+            executable=True,
+        ),
         *(File(path=f"{IDP_SOURCE_DIR}/{path.name}", content=path.read_text(encoding="utf-8")) for path in sources),
         File(path=f"{IDP_SOURCE_DIR}/platform.json", content=to_json(_platform_data(envelope, verbs))),
     ]
@@ -99,12 +104,14 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     members: list[Service | Resource | Tool] = [*platform.services.values(), *platform.resources.values()]
     members += platform.tools.values()
     has_dev_ports = any(resource.dev_port for resource in platform.resources.values())
+    theirs = [service.adopted.build.dockerfile for service in platform.services.values() if service.adopted]
     return {
         "name": platform.name,
         "commands": {verb: {"summary": COMMANDS[verb].summary, "module": MODULES[verb]} for verb in verbs},
         "services": {
             name: {
-                "path": None if s.image else s.path,
+                "path": None if s.image else platform.layout.reach(s.path),
+                **({"adopted": True} if s.adopted else {}),
                 "kind": s.kind,
                 "migration": local_migration(name) if s.migrate else None,
                 "runtime": s.runtime,
@@ -125,6 +132,8 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
         "secrets": infrastructure.secrets,
         "runtimes": {name: runtime.tasks.model_dump() for name, runtime in catalog.runtimes_of(platform).items()},
         "images": {"trivy": security.scanner_image, "promtool": observability.prometheus_image},
+        "repository": platform.layout.reach("."),
+        "their_dockerfiles": [platform.layout.reach(path) for path in theirs if path],
         "sbom_dir": SBOM_DIR,
         "scanner_config": security.scanner_config,
         "prometheus_config": observability.prometheus_config,

@@ -16,7 +16,7 @@ def starter_files(service: Service, platform: ArchitectFacts) -> list[File]:
     if service.runtime not in catalog.runtimes:
         with_tokens = any(catalog.targets[target].on_google for target in platform.targets)
         expected = {"service": service, "deployed_with_tokens": with_tokens}
-        return [] if service.image else _render(service, [f"runtimes/{service.runtime}"], expected)
+        return [] if service.image or service.adopted else _render(service, [f"runtimes/{service.runtime}"], expected)
     runtime = catalog.runtimes[service.runtime]
     starter = catalog.starter(service.runtime, service.framework, service.kind)
     types = sorted({platform.resources[link.name].type for link in service.uses})

@@ -51,7 +51,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     targets = [implementation("septet_infrastructure.targets", target) for target in platform.targets_in_use]
     files = [file for target in targets for file in target.files(platform, facts)]
     files += google_bootstrap.files(platform)
-    files += [file for service in platform.services.values() for file in image_files(service)]
+    files += [file for service in platform.services.values() for file in image_files(service, platform.layout)]
     return Rendered(facts, files)
 
 

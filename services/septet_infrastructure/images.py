@@ -1,18 +1,25 @@
-"""How a starter's image is built."""
+"""How the image of a starter is built, or of an adopted service that has no Dockerfile."""
 
 import json
+import posixpath
+import re
+import shlex
 
 from septet_core.catalog import load_catalog
+from septet_core.catalog.adoption import WORKDIR
 from septet_core.containers import probe
 from septet_core.rendering import Templates
-from septet_schemas.facts import Service
+from septet_schemas.facts import Adopted, Service
 from septet_schemas.outputs import File
+from septet_schemas.spec import Layout
 
 TEMPLATES = Templates("septet_infrastructure")
 
 
-def image_files(service: Service) -> list[File]:
+def image_files(service: Service, layout: Layout) -> list[File]:
     catalog = load_catalog()
+    if service.adopted:
+        return [] if service.adopted.build.dockerfile else _for_adopted(service, service.adopted, layout)
     if service.runtime not in catalog.runtimes:
         return []
     starter = catalog.starter(service.runtime, service.framework, service.kind)
@@ -27,4 +34,47 @@ def image_files(service: Service) -> list[File]:
     return [
         File(path=f"{service.path}/{name}", content=TEMPLATES.render(f"{service.runtime}/{name}.j2", **values))
         for name in ("Dockerfile", ".dockerignore")
+    ]
+
+
+def _for_adopted(service: Service, adopted: Adopted, layout: Layout) -> list[File]:
+    build, entry = adopted.build, load_catalog().adoption[adopted.runtime]
+    toolchain = entry.versions[entry.nearest(build.version)]
+
+    def within(path: str, folder: str = service.context) -> str:
+        return posixpath.relpath(f"/{path}", f"/{folder}")
+
+    ready = service.paths.ready
+    values = {
+        "service": service,
+        "build": build,
+        "pins": entry.pins,
+        "build_image": toolchain.tools.get(build.manager or "", toolchain.build),
+        "run_image": toolchain.run,
+        "within": within,
+        "inner": within(service.path),
+        "home": posixpath.normpath(f"{WORKDIR}/{within(service.path)}"),
+        "root": WORKDIR,
+        "start_seconds": load_catalog().runtimes[adopted.runtime].start_seconds,
+        "command": json.dumps(_as_process(build.start)) if build.start else None,
+        "probe": json.dumps(probe(adopted.runtime, service.port, ready)) if service.port and ready else None,
+        "ours": layout.folder if service.context == "." else None,
+    }
+    return [
+        File(path=service.dockerfile, content=TEMPLATES.render(f"adopted/{adopted.runtime}.Dockerfile.j2", **values)),
+        File(path=f"{service.dockerfile}.dockerignore", content=TEMPLATES.render("adopted/dockerignore.j2", **values)),
+    ]
+
+
+def _as_process(command: str) -> list[str]:
+    """The server takes the place of any shell, so that it is the one to get SIGTERM."""
+    if re.fullmatch(r"[\w./-]+( [\w./:=@,-]+)*", command):
+        return shlex.split(command)
+    last = re.fullmatch(r"""([^'"()|]*(?:&&|;) *)?((?:\w+=\S* )*)([\w./][^;&|\n]*)""", command)
+    return [
+        "sh",
+        "-c",
+        f"{last[1] or ''}{last[2]}exec {last[3]}"
+        if last and last[3].split()[0] not in ("exec", "fi", "done")
+        else command,
     ]

@@ -82,7 +82,22 @@ class EnvironmentPlanner:
             missing=[],
         )
         missing = [Missing(field=f"{at}.{key}", reason=_NEEDED_FOR[key]) for key in dict.fromkeys(_lacks(environment))]
-        return environment.model_copy(update={"missing": missing})
+        return environment.model_copy(update={"missing": [*missing, *self._unconnected(environment)]})
+
+    def _unconnected(self, environment: Environment) -> Iterator[Missing]:
+        """Of a server that the platform does not run itself, only the whole URL is known."""
+        placements = [item for by_name in environment.resources.values() for item in by_name.items()]
+        elsewhere = {name for name, placement in placements if placement.how != "run"}
+        for service in self.services.values():
+            given = {*service.secrets, *environment.services[service.name].env}
+            for link in (link for link in service.uses if link.name in elsewhere):
+                for variable, value in ((name, value) for name, value in link.parts.items() if name not in given):
+                    at = f"environments.{environment.name}.services.{service.name}.env.{variable}"
+                    if "{password}" in value or "{url}" in value:
+                        at = f"services.{service.name}.secrets.{variable}"
+                    yield Missing(
+                        field=at, reason=f"{value} of {link.name}, unless it can read {link.variable} instead"
+                    )
 
     def _placements(self, at: str, target: str, spec: EnvironmentSpec) -> dict[str, Placement]:
         catalog, placements = load_catalog(), {}

@@ -7,14 +7,15 @@ from septet_core.agent import Decisions
 from septet_core.catalog import CONTAINER, load_catalog
 from septet_platform_architect import ports
 from septet_platform_architect.environments import EnvironmentPlanner
+from septet_platform_architect.layout import additions
 from septet_platform_architect.record import Record
 from septet_platform_architect.resources import password_variable, plan_resource
 from septet_platform_architect.scope import buildable
 from septet_platform_architect.services import listens, plan_service
-from septet_platform_architect.wishes import Wishes
+from septet_platform_architect.wishes import REMARKS, Wishes
 from septet_schemas.facts import ArchitectFacts, Environment, Resource, Service, Tool
-from septet_schemas.lock import Lock
-from septet_schemas.spec import EnvironmentSpec, ResourceSpec, SecuritySpec, ServiceSpec, Spec
+from septet_schemas.lock import Lock, Surveyed
+from septet_schemas.spec import EnvironmentSpec, Layout, ResourceSpec, SecuritySpec, ServiceSpec, Spec
 
 DEFAULT_NAME = "my-platform"
 
@@ -36,6 +37,7 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     targets = record.settle("targets", asked, [defaults.target], "Every platform runs on a laptop.")
     ci = record.settle("ci", spec.ci, defaults.ci, "It needs no server of your own.")
 
+    record.carry("layout.folder", spec.layout.folder if spec.layout else None)
     record.carry("security.profile", spec.security.profile if spec.security else None)
 
     host_ports = _host_ports(name, spec, record)
@@ -69,9 +71,10 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
         )
         for tool, title, port, compose_file in _TOOLS
     }
-    about_the_words = [decision for field, decision in record.origins.items() if field.startswith("task.")]
+    about_the_words = [decision for field, decision in record.origins.items() if field.startswith(REMARKS)]
     decisions += about_the_words
 
+    layout, surveyed = spec.layout or Layout(), wishes.lock.surveyed or Surveyed()
     given = spec.environments or {}
     filled = {
         "name": name,
@@ -92,10 +95,14 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
         resources=resources,
         environments=environments,
         tools=tools,
-        unsupported=[*unsupported, *wishes.unsupported, *wishes.overruled],
+        unsupported=[*unsupported, *wishes.unsupported, *wishes.overruled, *surveyed.unsupported],
         unread=wishes.unread,
         renamed=wishes.renamed,
-        lock=Lock(decisions=[*record.to_lock, *about_the_words], unsupported=wishes.unsupported),
+        lock=Lock(
+            decisions=[*record.to_lock, *about_the_words], unsupported=wishes.unsupported, surveyed=wishes.lock.surveyed
+        ),
+        layout=layout,
+        to_add=list(additions(layout, ci, services)),
     )
 
 
@@ -118,6 +125,8 @@ def _filled_service(service: Service, asked: ServiceSpec) -> ServiceSpec:
         "user": service.user if service.runtime == CONTAINER else None,
         "size": service.size or defaults.size,
     }
+    if service.adopted:
+        settled |= service.adopted.model_dump()
     if service.is_web:
         settled["slo"] = {"availability": defaults.availability, "latency_ms": defaults.latency_ms}
         settled["slo"] |= service.slo.model_dump(exclude_none=True)

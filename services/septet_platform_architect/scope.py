@@ -24,7 +24,7 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
             ("runtimes", "runtime"),
         ]
         consequence = f"the service {name} is left out"
-        if all(
+        if service.build or all(
             can_build(group, getattr(service, key), f"services.{name}.{key}", consequence) for group, key in choices
         ):
             services[name] = service

@@ -7,6 +7,7 @@ from septet_core.agent import FROM_THE_SPEC
 from septet_core.catalog import CONTAINER, load_catalog
 from septet_core.redaction import MARK
 from septet_core.spec.schedule import five_fields
+from septet_platform_architect.adoption import plan_adoption
 from septet_platform_architect.record import Record
 from septet_schemas.conventions import SERVICE_USER_ID, Verb, idp
 from septet_schemas.facts import STARTER_PATHS, Connection, Paths, Service
@@ -15,7 +16,7 @@ from septet_schemas.spec import Replicas, ResourceSpec, ServiceSpec, Slo
 
 def listens(spec: ServiceSpec) -> bool:
     """A starter's worker serves its health and metrics. Another worker may have no port at all."""
-    if spec.kind == "worker" and (spec.runtime == CONTAINER or spec.image):
+    if spec.kind == "worker" and (spec.runtime == CONTAINER or spec.image or spec.build):
         return spec.port is not None
     return spec.kind != "job"
 
@@ -31,8 +32,9 @@ def plan_service(
     at, catalog = f"services.{name}", load_catalog()
     record.add(at, name, "spec", FROM_THE_SPEC)
     kind = record.settle(f"{at}.kind", spec.kind, catalog.defaults.kind, "No other kind was named.", "rule")
-    runtime, framework = _stack(at, spec, kind, record)
+    runtime, framework = (CONTAINER, None) if spec.build else _stack(at, spec, kind, record)
     path = spec.path or names.default_path(name)
+    adopted = plan_adoption(at, spec, path, record)
     if not spec.image:
         record.settle(f"{at}.path", spec.path, path, "A folder for each service.", "rule")
     port, host_port = _ports(at, spec, framework, hashed_port, record) if listens(spec) else (None, None)
@@ -46,24 +48,32 @@ def plan_service(
 
     if runtime == CONTAINER:
         why = "It must not run as root. If the image has a user of its own, give that id."
-        record.settle(f"{at}.user", spec.user, SERVICE_USER_ID, why)
+        if spec.user or not adopted or adopted.build.dockerfile:
+            record.settle(f"{at}.user", spec.user, SERVICE_USER_ID, why)
         paths, writable = Paths(ready=spec.health_path, metrics=spec.metrics_path), []
     else:
         paths, writable = STARTER_PATHS if port else Paths(), catalog.starter(runtime, framework, kind).writable
     env, moved = _without_secrets(at, spec.env or {}, record)
     usual_variables = {used: catalog.resources[resources[used].type].variable for used in spec.uses or []}
+    connect = spec.connect or {}
     return Service(
         name=name,
         runtime=runtime,
         framework=framework,
         kind=kind,
         path=path,
+        adopted=adopted,
         port=port,
         host_port=host_port,
         public=bool(spec.public),
         description=spec.description,
         owner=spec.owner,
-        uses=[Connection(name=n, variable=v) for n, v in names.url_variables(usual_variables).items()],
+        uses=[
+            Connection(
+                name=used, variable=variable, also={k: v for k, v in connect.get(used, {}).items() if k != variable}
+            )
+            for used, variable in names.url_variables(usual_variables, connect).items()
+        ],
         calls=[Connection(name=n, variable=names.variable(n, "URL")) for n in spec.calls or []],
         env=env,
         secrets=list(dict.fromkeys([*(spec.secrets or []), *moved])),

@@ -10,11 +10,11 @@ from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import Decision
 from septet_schemas.spec import ResourceSpec, ServiceSpec
 
-_HEADER = f"""\
-# yaml-language-server: $schema={SPEC_SCHEMA_FILE}
+_HEADER = """\
+# yaml-language-server: $schema={schema}
 #
 # What this platform is made of. This file is yours: edit it, then run `septet update` here.
-# A line that is commented out shows a default. {DECISIONS_FILE} gives the reason for each.
+# A line that is commented out shows a default. {decisions} gives the reason for each.
 
 """
 _MEMBERS: dict[str, type[BaseModel]] = {"services": ServiceSpec, "resources": ResourceSpec}
@@ -34,15 +34,16 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
             members.append(indent(dump({name: {}}).removesuffix(" {}\n") + "\n" + indent(body)))
         if members:
             parts.append(f"{group}:\n" + "\n".join(members))
-    rest = ("environments", "security", "waivers", "septet_source", "also_asked")
+    rest = ("layout", "environments", "security", "waivers", "septet_source", "also_asked")
     parts += filter(None, (_field(key, asked, filled) for key in rest))
-    return _HEADER + "\n".join(parts)
+    place = facts.layout.place
+    return _HEADER.format(schema=place(SPEC_SCHEMA_FILE), decisions=place(DECISIONS_FILE)) + "\n".join(parts)
 
 
 def _field(key: str, asked: dict[str, Any], filled: dict[str, Any], note: str | None = None) -> str:
     if key in asked:
         text = _dump(key, asked[key])
-        return f"{text.rstrip()}  # {note}\n" if note else text
+        return text.replace("\n", f"  # {note}\n", 1) if note else text
     if filled.get(key) in (None, [], {}):
         return ""
     return "".join(f"# {line}\n" for line in _dump(key, filled[key]).splitlines())

@@ -14,10 +14,16 @@ from septet_core.spec.normalise import normalise
 from septet_core.spec.source import SpecSource
 from septet_platform_architect.request.reader import read_request
 from septet_platform_architect.request.reading import Reading
+from septet_platform_architect.surveyed import DOUBTS, FromSurvey
 from septet_schemas.envelope import Task
-from septet_schemas.lock import Lock
+from septet_schemas.lock import Lock, Surveyed
 from septet_schemas.outputs import Decision, Unsupported
 from septet_schemas.spec import Spec
+from septet_schemas.survey import Survey
+
+# Decisions under these fields settle nothing. They say how the request or the repository was read.
+REMARKS = ("task.", DOUBTS)
+_MEMBERS = ("services", "resources")
 
 
 @dataclass
@@ -57,6 +63,8 @@ class Wishes:
 def gather(task: Task) -> Wishes:
     lock = task.lock or Lock()
     given = task.spec or Spec()
+    if task.survey:
+        return _with_survey(task, task.survey, given, lock)
     if task.text is None:
         return Wishes(given, lock, _about_the_words(lock.decisions), lock.unsupported)
 
@@ -74,8 +82,39 @@ def gather(task: Task) -> Wishes:
     return Wishes(spec, lock, reading.decisions, reading.unsupported, unread=reading.unread)
 
 
+def _with_survey(task: Task, survey: Survey, given: Spec, lock: Lock) -> Wishes:
+    """The spec wins over the words, and the words over the survey. They say where it runs, and the survey what."""
+    found = FromSurvey(survey)
+    if not found.services and not given.services:
+        reasons = "".join(f"\n  {item.path}: {item.reason}" for item in survey.unsupported)
+        raise InputError(f"no service was found in {survey.name}; name one with `path` and `build` in a spec{reasons}")
+    reading = read_request(task.text.replace(MARK, " ")) if task.text else None
+    said = {key: value for key, value in (reading.spec if reading else {}).items() if key not in _MEMBERS}
+    data, left_out = given.to_data(), list(survey.unsupported)
+    if given.services:
+        paths = {service.path for service in given.services.values()}
+        reason = "The survey finds this service and the spec does not name it. The spec wins."
+        left_out += [
+            Unsupported(name=n, path=s["path"], reason=reason)
+            for n, s in found.services.items()
+            if s["path"] not in paths
+        ]
+    else:
+        data |= {"services": found.services, "resources": found.resources | data.get("resources", {})}
+    # A platform that is there already has had the survey's say.
+    is_new = not (given.services and lock.decisions)
+    data = {**found.settings(), **said, **data} if is_new else data
+    spec = read_spec(SpecSource(f"the survey of {survey.name}", data))
+    lock = lock.model_copy(update={"surveyed": Surveyed(unsupported=left_out, findings=survey.findings)})
+    if not reading:
+        return Wishes(spec, lock, found.decisions if is_new else _about_the_words(lock.decisions), lock.unsupported)
+    quotes = [decision for decision in reading.decisions if decision.field.partition(".")[0] not in _MEMBERS]
+    overruled = _disagreements(reading, normalise(spec))
+    return Wishes(spec, lock, [*found.decisions, *quotes], reading.unsupported, overruled, reading.unread)
+
+
 def _about_the_words(decisions: list[Decision]) -> list[Decision]:
-    return [decision for decision in decisions if decision.field.startswith("task.")]
+    return [decision for decision in decisions if decision.field.startswith(REMARKS)]
 
 
 def _disagreements(reading: Reading, spec: Spec) -> list[Unsupported]:
@@ -84,8 +123,8 @@ def _disagreements(reading: Reading, spec: Spec) -> list[Unsupported]:
     chosen = {spec.ci or catalog.defaults.ci, catalog.defaults.target, *(spec.targets or [])}
     chosen |= {resource.type for resource in resources.values()}
     for service in services.values():
-        framework = service.framework or ("" if service.runtime else catalog.defaults.framework)
-        chosen |= {framework, service.runtime or catalog.get("frameworks", framework).runtime or ""}
+        framework = service.framework or ("" if service.runtime or service.build else catalog.defaults.framework)
+        chosen |= {framework, service.runtime or (framework and catalog.get("frameworks", framework).runtime) or ""}
     wanted = [
         technology for _, technology in reading.wanted("runtimes", "frameworks", "targets", "ci_systems", "resources")
     ]

@@ -1,6 +1,6 @@
 """The security agent."""
 
-from septet_core.agent import Agent, Decisions, Rendered
+from septet_core.agent import Agent, Decisions, Rendered, placed
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
 from septet_core.policy.scan import scan_files
@@ -63,7 +63,9 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         scanner_config=SCANNER_CONFIG,
         threat_model=THREAT_MODEL,
     )
-    return Rendered(facts, files, scan_files([*envelope.files, *files]))
+    platform = envelope.architecture
+    inherited = platform.lock.surveyed.findings if platform.lock.surveyed else []
+    return Rendered(facts, files, [*scan_files([*envelope.files, *placed(files, platform.layout)]), *inherited])
 
 
 def _scanner_config(envelope: Envelope, policy: Policy) -> str:

@@ -20,9 +20,10 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts) 
             {"url": service.url, "title": "Local address"},
             {"url": observability.services[name].dashboard_url, "title": "Dashboard"},
         ]
+        stack = service.adopted or service
         metadata = {
             "description": service.description,
-            "tags": Inline([service.runtime, service.framework or service.kind]),
+            "tags": Inline([stack.runtime, stack.framework or service.kind]),
             "links": [link for link in links if link["url"]],
         }
         depends_on = [f"resource:{link.name}" for link in service.uses] + [

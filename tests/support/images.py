@@ -37,11 +37,12 @@ class Buildah:
     def __call__(self, *arguments):
         return tools.run(*self._command, *arguments, timeout=1800).stdout.strip()
 
-    def build(self, context, tag, volumes=None, environment=None):
+    def build(self, context, tag, volumes=None, environment=None, dockerfile=None):
         """Returns the image's settings. The volumes and variables stand in for a base image's toolchain."""
         base = self._base_with(environment, f"localhost/{tag}-base:1") if environment else BASE
         options = ["--pull-never", "--isolation=chroot", "--format=docker", *_mounts(volumes)]
         options += [f"--build-arg={name}={base}" for name in ("BASE_IMAGE", "BUILD_IMAGE")]
+        options += [f"--file={dockerfile}", f"--ignorefile={dockerfile}.dockerignore"] if dockerfile else []
         self("bud", *options, f"--tag={tag}", context)
         return json.loads(self("inspect", "--type=image", tag))["Docker"]["config"]
 

@@ -1,10 +1,10 @@
 """Tells the user what a run did, what it assumed, and why it stopped."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import timedelta
 
-from septet.cli.terminal import complain, heading, note, styled, table, warn
+from septet.cli.terminal import complain, heading, note, say, styled, table, warn
 from septet.workspace.changes import Changes
 from septet_core.catalog import load_catalog
 from septet_core.deliver import utc_now
@@ -15,8 +15,9 @@ from septet_core.spec.source import SpecSource
 from septet_core.status import RunStatus
 from septet_core.yaml_text import dump, indent
 from septet_schemas.chain import AGENTS
-from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.conventions import REPORT_FILE, SPEC_FILE
 from septet_schemas.envelope import Envelope
+from septet_schemas.facts import Addition
 from septet_schemas.outputs import Decision, Finding
 
 WAIVER_DAYS = 30
@@ -83,9 +84,20 @@ def show_warnings(envelope: Envelope) -> None:
         warn("these words of the task changed nothing: " + ", ".join(f'"{words}"' for words in platform.unread))
     for name, valid in platform.renamed.items():
         warn(f"{name!r} is not a valid name everywhere, so it is now {valid!r}")
-    for finding in all_findings(envelope):
+    findings = all_findings(envelope)
+    if inherited := Counter(finding.path for finding in findings if finding.inherited):
+        places = ", ".join(f"{path} ({number})" for path, number in inherited.items())
+        warn(f"findings in your own files, which block nothing: {places}. See {platform.layout.place(REPORT_FILE)}")
+    for finding in (finding for finding in findings if not finding.inherited):
         waived = f" Waived until {finding.waiver.expires}." if finding.waiver else ""
         warn(f"{finding.severity} {finding.rule} in {_place(finding, None)}: {finding.message}.{waived}")
+
+
+def show_additions(additions: list[Addition]) -> None:
+    if additions:
+        heading("Left to you, since Septet changes no file of yours")
+    for addition in additions:
+        say(f"  {addition.file}: {addition.reason}" + (f" Add:\n    {addition.text}" if addition.text else ""))
 
 
 def show_changes(changes: Changes) -> None:

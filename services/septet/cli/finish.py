@@ -12,6 +12,7 @@ from septet.cli.terminal import complain, heading, note, say, say_json, table, w
 from septet.workspace.changes import Changes
 from septet.workspace.lock_files import read_lock
 from septet.workspace.overrides import read_overrides
+from septet.workspace.repository import platform_paths
 from septet.workspace.transaction import recover
 from septet.workspace.write import write_platform
 from septet_core.agent import by_origin
@@ -30,21 +31,34 @@ from septet_schemas.base import Contract
 from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE, Verb, idp
 from septet_schemas.envelope import Envelope, Task
 from septet_schemas.facts import PortalFacts
+from septet_schemas.survey import Survey
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 UNDONE = "an earlier command was cut short here, and what it had written is undone"
 
 
-def gather_input(text: str | None, spec: Path | None, folder: Path | None) -> tuple[Task, SpecSource | None]:
+def gather_input(
+    text: str | None, spec: Path | None, folder: Path | None, repository: Path | None = None
+) -> tuple[Task, SpecSource | None]:
     """With neither a task nor a spec, the folder's own spec is meant."""
     if folder and recover(folder):
         warn(UNDONE)
-    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
-    if text is None and spec is None and folder and (folder / SPEC_FILE).exists():
+    if (text is None or repository) and spec is None and folder and (folder / SPEC_FILE).exists():
         spec = folder / SPEC_FILE
     source = load_file(spec) if spec else None
-    return make_task(text, source, lock, overrides), source
+    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
+    return make_task(text, source, lock, overrides, _survey(repository, folder) if repository else None), source
+
+
+def _survey(repository: Path, folder: Path | None) -> Survey:
+    from septet.survey import survey
+
+    if folder and folder.resolve() != repository.resolve():
+        warn(
+            f"the platform builds from the source beside it, so it runs only once {folder} is copied into {repository}"
+        )
+    return survey(repository, platform_paths(repository))
 
 
 def require_platform(folder: Path) -> None:
@@ -103,7 +117,10 @@ def _with_its_comments(source: SpecSource | None, envelope: Envelope) -> str | N
     if any(marked_fields(spec.to_data())) or any(redact(comment) != comment for comment in comments):
         warn(f"{source.name} holds a secret, so {SPEC_FILE} is written without its comments")
         return None
-    schema = "" if "yaml-language-server:" in source.text else f"# yaml-language-server: $schema={SPEC_SCHEMA_FILE}\n"
+    place = envelope.architecture.layout.place
+    schema = (
+        "" if "yaml-language-server:" in source.text else f"# yaml-language-server: $schema={place(SPEC_SCHEMA_FILE)}\n"
+    )
     return schema + source.text.replace("\r\n", "\n")
 
 
@@ -118,6 +135,7 @@ def write_and_report(
         say()
     show_warnings(envelope, folder)
     explain.show_changes(changes)
+    platform = envelope.architecture
     start = idp(Verb.UP) if folder == Path() else f"cd {shlex.quote(str(folder))} && {idp(Verb.UP)}"
     if as_json:
         return say_json(
@@ -134,18 +152,20 @@ def write_and_report(
                 "decisions": as_data(envelope.decisions),
                 "unsupported": as_data(envelope.architecture.unsupported),
                 "findings": as_data(all_findings(envelope)),
+                "to_add": as_data(platform.to_add),
                 "next": start,
             }
         )
     removed = f" and removed {len(changes.removed)}" if changes.removed else ""
     wrote = f"Wrote {count(len(changes.written), 'file')}{removed} in {folder}."
     summary = wrote if changes.writes else f"Nothing to change in {folder}."
-    say(f"{summary} The reasons are in {folder / DECISIONS_FILE}.")
+    say(f"{summary} The reasons are in {folder / platform.layout.place(DECISIONS_FILE)}.")
+    explain.show_additions(platform.to_add)
     heading("Next")
     return table(
         [
             (start, "start it (needs Docker)"),
-            (str(folder / envelope.facts(PortalFacts).index), "open the portal in a browser"),
+            (str(folder / platform.layout.place(envelope.facts(PortalFacts).index)), "open the portal in a browser"),
             (in_folder("update", folder), f"apply your edits to {SPEC_FILE}"),
         ]
     )

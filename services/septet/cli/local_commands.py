@@ -8,7 +8,7 @@ import typer
 
 from septet import alone
 from septet.cli import explain, finish
-from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, Folder, Output, SpecFile, TaskText
+from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, FromRepo, SpecFile, TaskText
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
@@ -24,11 +24,12 @@ from septet_schemas.chain import agent_after
 def plan(
     task: TaskText = None,
     spec: SpecFile = None,
-    folder: Folder = Path(),
+    from_repo: FromRepo = None,
+    folder: Annotated[Path | None, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what would be built and why. Writes nothing."""
-    given, source = finish.gather_input(task, spec, folder)
+    given, source = finish.gather_input(task, spec, folder or from_repo or Path(), from_repo)
     ledger = MemoryLedger()
     envelope = finish.require_completed(run_in_process(given, ledger), source, as_json, ledger)
     if as_json:
@@ -43,7 +44,7 @@ def plan(
     else:
         explain.show_platform(envelope)
         groups = by_origin(envelope.decisions)
-        for heading in ("Asked for", "Derived", "Assumed"):
+        for heading in ("Asked for", "Found in the repository", "Derived", "Assumed"):
             explain.show_decisions(heading, groups[heading])
         say(f"\n`septet run` would write {count(len(envelope.files), 'file')}.")
     explain.show_warnings(envelope)
@@ -52,12 +53,19 @@ def plan(
 def run(
     task: TaskText = None,
     spec: SpecFile = None,
-    output: Output = DEFAULT_OUTPUT,
+    from_repo: FromRepo = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", "-C", metavar="DIR", help=f"The platform's folder: {DEFAULT_OUTPUT}, or the repository."
+        ),
+    ] = None,
     ledger: Annotated[str | None, typer.Option(metavar="DIR", help="Keep the run's ledger in this folder.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Build a platform from a task or a spec. With neither, build it again from the folder's own spec."""
-    given, source = finish.gather_input(task, spec, output)
+    """Build a platform from a task, a spec or a repository. With none, build it again from the folder's own spec."""
+    output = output or from_repo or DEFAULT_OUTPUT
+    given, source = finish.gather_input(task, spec, output, from_repo)
     with tempfile.TemporaryDirectory(prefix="septet-") as scratch:
         records = open_ledger(ledger or scratch)
         status = run_in_process(given, records, explain.Progress())

@@ -7,6 +7,9 @@ import typer
 
 TaskText = Annotated[str | None, typer.Argument(metavar="[TASK]", help="What your teams run, in words.")]
 SpecFile = Annotated[Path | None, typer.Option("--spec", metavar="FILE", help="A platform-config.yaml.")]
+FromRepo = Annotated[
+    Path | None, typer.Option("--from-repo", metavar="DIR", help="Adopt the services of this repository.")
+]
 Output = Annotated[Path, typer.Option("-o", "--output", "-C", metavar="DIR", help="The platform's folder.")]
 Folder = Annotated[Path, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document; progress goes to standard error.")]

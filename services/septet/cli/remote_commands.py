@@ -9,6 +9,7 @@ from septet.cli import explain, finish
 from septet.cli.options import (
     DEFAULT_OUTPUT,
     AsJson,
+    FromRepo,
     LedgerLocation,
     Output,
     Project,
@@ -33,6 +34,7 @@ WaitAndWrite = Annotated[
 def publish(
     task: TaskText = None,
     spec: SpecFile = None,
+    from_repo: FromRepo = None,
     output: WaitAndWrite = None,
     wait: Wait = False,
     project: Project = None,
@@ -40,7 +42,7 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Publish a task to a chain on Pub/Sub, and print the run's id."""
-    given, source = finish.gather_input(task, spec, output)
+    given, source = finish.gather_input(task, spec, output or from_repo, from_repo)
     remote = _remote(project, ledger)
     _follow(remote, remote.client.start(given).run_id, source, output, wait, as_json)
 

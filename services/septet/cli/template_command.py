@@ -10,6 +10,7 @@ from septet.cli.options import AsJson, Folder
 from septet.cli.terminal import note, say, say_json, table
 from septet.workspace.disk import Disk, Write
 from septet.workspace.overrides import read_overrides
+from septet.workspace.repository import layout_in
 from septet.workspace.transaction import commit, exclusive
 from septet_core.errors import InputError
 from septet_core.rendering import check_override_name, our_templates
@@ -25,7 +26,7 @@ def template(
     if name is None:
         return _list(folder, as_json)
     name = _full_name(name.removeprefix(f"{TEMPLATES_DIR}/"))
-    path, disk = f"{TEMPLATES_DIR}/{name}", Disk(folder)
+    path, disk = layout_in(folder).place(f"{TEMPLATES_DIR}/{name}"), Disk(folder)
     with exclusive(folder):
         finish.require_platform(folder)
         if disk.raw(path) is not None:

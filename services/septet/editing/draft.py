@@ -166,6 +166,8 @@ def _drop(service: Fields, key: str, other: str) -> bool:
     linked = service.get(key) or []
     if (rest := [name for name in linked if valid_name(name) != valid_name(other)]) != linked:
         service[key] = rest
+        for name in [name for name in service.get("connect") or {} if valid_name(name) == valid_name(other)]:
+            del service["connect"][name]
     return rest != linked
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -17,6 +17,7 @@ from septet.alone import new_envelope, run_alone
 from septet.verify.manifests import Manifests
 from septet.workspace.lock_files import FOLDER, read_lock
 from septet.workspace.overrides import read_overrides
+from septet.workspace.repository import platform_paths
 from septet.workspace.transaction import recover
 from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
@@ -24,7 +25,7 @@ from septet_core.intake import make_task
 from septet_core.policy.nodes import Node, parse
 from septet_core.spec.source import load_file
 from septet_schemas.chain import agents_before
-from septet_schemas.conventions import IDP_SOURCE_DIR, SPEC_FILE, TEMPLATES_DIR
+from septet_schemas.conventions import IDP_SOURCE_DIR, MOVABLE, SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts
 from septet_schemas.outputs import File
@@ -82,10 +83,37 @@ class Checkout:
         recover(folder)
         if not (folder / SPEC_FILE).is_file():
             raise InputError(f"{folder} holds no {SPEC_FILE}; name a platform's folder with -C")
-        self.folder = folder
-        self.planned = _plan(folder)
+        self.root, self.planned = folder, _plan(folder)
+        self.layout = self.planned.architecture.layout
+        self.folder = folder / (self.layout.folder or "")  # Every path here is from this one.
         # A template is judged by what it yields.
-        self.texts = dict(_read_texts(folder, {*self.build_folders, TEMPLATES_DIR}))
+        texts = _read_texts(folder, {*self.build_folders, self.layout.place(TEMPLATES_DIR)}, self._is_the_platforms)
+        self.texts = {self.layout.reach(path): text for path, text in texts}
+
+    def _is_the_platforms(self, path: str) -> bool:
+        """Whether a file or folder is, or leads to, something of the platform's. An adopted repository's own is not."""
+        if self._own_paths is None:
+            return True
+        whole, leading = self._own_paths
+        return path in leading or any(str(above) in whole for above in (path, *PurePosixPath(path).parents))
+
+    @cached_property
+    def _own_paths(self) -> tuple[set[str], set[str]] | None:
+        services = self.planned.architecture.services.values()
+        if not (self.layout.folder or any(service.adopted for service in services)):
+            return None
+        whole = {*platform_paths(self.root), *map(self.layout.place, MOVABLE)}
+        whole |= {service.path for service in services if not service.adopted}
+        return whole, {str(above) for path in whole for above in PurePosixPath(path).parents}
+
+    @property
+    def their_own(self) -> list[Path]:
+        """What of an adopted repository's is in the platform's folder."""
+        return [
+            path
+            for path in sorted(self.folder.iterdir())
+            if not self._is_the_platforms(path.relative_to(self.root).as_posix())
+        ]
 
     @cached_property
     def build_folders(self) -> set[str]:
@@ -100,7 +128,10 @@ class Checkout:
 
     def files(self) -> list[File]:
         # Unchecked: a user's own file may have any name, and none of these is ever written.
-        return [File.model_construct(path=path, content=text) for path, text in self.texts.items()]
+        return [
+            File.model_construct(path=normpath(join(self.layout.folder or "", path)), content=text)
+            for path, text in self.texts.items()
+        ]
 
     def matching(self, pattern: str) -> list[str]:
         return [path for path in self.texts if re.search(pattern, path)]
@@ -176,11 +207,14 @@ def _plan(folder: Path) -> Envelope:
     return envelope
 
 
-def _read_texts(folder: Path, skipped: set[str]) -> Iterator[tuple[str, str]]:
+def _read_texts(folder: Path, skipped: set[str], is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
     for parent, folders, names in os.walk(folder):
-        kept = (name for name in folders if Path(parent, name).relative_to(folder).as_posix() not in skipped)
+        paths = {name: Path(parent, name).relative_to(folder).as_posix() for name in (*folders, *names)}
+        kept = (name for name in folders if paths[name] not in skipped and is_wanted(paths[name]))
         folders[:] = sorted(name for name in kept if name not in NOT_THE_PLATFORMS)
-        for path in (Path(parent, name) for name in sorted(names) if name not in NOT_THE_PLATFORMS):
+        for path in (
+            Path(parent, name) for name in sorted(names) if name not in NOT_THE_PLATFORMS and is_wanted(paths[name])
+        ):
             try:
                 raw = path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_FILE_BYTES else b"\0"
             except OSError as error:

@@ -50,6 +50,7 @@ def _trivy(tool: Tool, _: list[str]) -> Problems:
     config = tool.checkout.planned.facts(SecurityFacts).scanner_config
     skipped = [f"--skip-{kind}=**/{name}" for name in NOT_THE_PLATFORMS for kind in ("dirs", "files")]
     skipped += [f"--skip-dirs={folder}" for folder in sorted(tool.checkout.build_folders)]
+    skipped += [f"--skip-{'dirs' if path.is_dir() else 'files'}={path.name}" for path in tool.checkout.their_own]
     options = ["--quiet", f"--config={config}", "--exit-code=1", "--scanners=misconfig,secret"]
     return tool.objections("fs", *options, *skipped, ".")
 

@@ -76,7 +76,7 @@ class Comparison:
     def _check_inputs(self) -> None:
         """A run that was published without this folder knows neither its lock nor its templates."""
         folder, task = self.disk.folder, self.envelope.task
-        if not overrides_match(folder, task):
+        if not overrides_match(folder, self.envelope):
             self.changes.conflicts[TEMPLATES_DIR] = "holds overrides that this run was not given; start it with -o"
         if (lock := read_lock(folder)) in (None, task.lock):
             return

@@ -3,18 +3,20 @@
 import os
 from pathlib import Path
 
+from septet.workspace.repository import layout_in
 from septet_core.errors import InputError
 from septet_core.intake import MAX_OVERRIDE_BYTES
 from septet_core.redaction import redact_formats
 from septet_core.spec.source import read_text
 from septet_schemas.chain import AGENTS
 from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
-from septet_schemas.envelope import Task
+from septet_schemas.envelope import Envelope
+from septet_schemas.spec import Layout
 
 
-def read_overrides(folder: Path) -> dict[str, str]:
+def read_overrides(folder: Path, layout: Layout | None = None) -> dict[str, str]:
     """By name. They may be sent to the cloud, so no link is followed to a file outside."""
-    root, found = folder / TEMPLATES_DIR, {}
+    root, found = folder / (layout or layout_in(folder)).place(TEMPLATES_DIR), {}
     # Other things have a `templates` folder too. A stray Jinja file counts only in a platform, where it is a slip.
     is_platform = os.path.lexists(folder / SPEC_FILE)
     for parent, folders, names in os.walk(root):
@@ -29,10 +31,12 @@ def read_overrides(folder: Path) -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-def overrides_match(folder: Path, task: Task) -> bool:
+def overrides_match(folder: Path, envelope: Envelope) -> bool:
     """Whether a run was given the folder's overrides, if it has any."""
-    overrides = {name: redact_formats(text) for name, text in read_overrides(folder).items()}
-    return not overrides or overrides == task.templates
+    overrides = {
+        name: redact_formats(text) for name, text in read_overrides(folder, envelope.architecture.layout).items()
+    }
+    return not overrides or overrides == envelope.task.templates
 
 
 def _is_litter(name: str) -> bool:

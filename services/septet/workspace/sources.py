@@ -46,8 +46,12 @@ class Sources:
     wanted: Files
 
     def decide(self) -> None:
-        services = [service for service in self.envelope.architecture.services.values() if not service.image]
-        before = {old.path: name for name, old in (self.previous.services or {}).items() if old.path}
+        services = [
+            service
+            for service in self.envelope.architecture.services.values()
+            if not (service.image or service.adopted)
+        ]
+        before = {old.path: name for name, old in (self.previous.services or {}).items() if old.path and not old.build}
         homes = by_home(self.base.values(), before)
         wanted = by_home(self.wanted.values(), [service.path for service in services])
         for service, origin in self._origins(services, before):
@@ -181,7 +185,7 @@ class Sources:
         envelope: Envelope | None = self.envelope
         if self.previous != self.envelope.architecture.spec:
             spec = self.previous.model_copy(update={"waivers": self.envelope.architecture.spec.waivers})
-            envelope = build_quietly(self.envelope.task.model_copy(update={"text": None, "spec": spec}))
+            envelope = build_quietly(self.envelope.task.model_copy(update={"text": None, "survey": None, "spec": spec}))
         if envelope is None:
             return None
         services = {service.path: service for service in envelope.architecture.services.values()}

@@ -10,6 +10,7 @@ from typing import Any, Literal, get_args
 import yaml
 
 from septet_core.catalog import entries
+from septet_core.catalog.adoption import Adoption
 from septet_core.catalog.resource_type import ResourceType
 from septet_core.yaml_text import FastLoader
 from septet_schemas.base import Contract
@@ -39,6 +40,7 @@ class Catalog(Contract):
     defaults: entries.Defaults
     runtimes: dict[str, entries.Runtime]
     container: entries.Entry
+    adoption: dict[str, Adoption]
     frameworks: dict[str, entries.Framework]
     kinds: dict[str, entries.Entry]
     resources: dict[str, ResourceType]
@@ -75,6 +77,9 @@ class Catalog(Contract):
 
     def stack_of(self, service: Service) -> str:
         """`Gin`, or `Go worker`."""
+        if adopted := service.adopted:
+            group: Group = "frameworks" if adopted.framework else "runtimes"
+            return self.get(group, adopted.framework or adopted.runtime).title
         if service.framework:
             return self.frameworks[service.framework].title
         runtime = self.supported("runtimes")[service.runtime].title

@@ -8,6 +8,8 @@ from septet_core.catalog.entries import Argv, Entry
 from septet_core.names import identifier, image_name
 from septet_schemas.base import Contract
 
+PLACEHOLDER = re.compile(r"\{(url|host|port|user|password|database)\}")
+
 
 class ResourceVersion(Contract):
     image: str
@@ -54,6 +56,18 @@ class ResourceType(Entry):
         """What `{database}` stands for."""
         name = identifier(resource)
         return f"{name}_app" if name in self.system_databases else name
+
+    def connection(self, template: str, resource: str, password: str) -> str:
+        """A value of a service's `connect`, for a server that the platform runs."""
+        user = self.url.partition("://")[2].partition(":")[0]
+        parts = {
+            "host": resource,
+            "port": self.port,
+            "user": user,
+            "password": password,
+            "database": self.database(resource),
+        }
+        return PLACEHOLDER.sub(lambda match: str(parts[match[1]]), template.replace("{url}", self.url))
 
     def version_of(self, image: str) -> str | None:
         """The major version in an image's tag, if it is a build of this entry's own image."""

@@ -38,7 +38,7 @@ def parse(text: str) -> Iterator[Instruction]:
         pending, start = "", 0
 
 
-def _assignments(instruction: Instruction) -> dict[str, str]:
+def assignments(instruction: Instruction) -> dict[str, str]:
     words = instruction.words
     if instruction.keyword == "ENV" and words and "=" not in words[0]:
         return {words[0]: " ".join(words[1:])}
@@ -52,7 +52,7 @@ def check_dockerfile(text: str) -> Iterator[Hit]:
     for instruction in parse(text):
         words = [substitute(word, values) for word in instruction.words if not word.startswith("--")]
         if instruction.keyword in ("ARG", "ENV"):
-            for name, value in _assignments(instruction).items():
+            for name, value in assignments(instruction).items():
                 values[name] = value
                 if is_secret_value(name, value):
                     yield Hit(rules.LITERAL_SECRET, instruction.line, name, f"{name} has a literal value")

@@ -22,7 +22,7 @@ from septet_schemas.outputs import File, Finding
 
 TASK_PATH = "task"
 _COMPOSE = re.compile(r"(^|/)(docker-)?compose[\w.-]*\.ya?ml$")
-WORKFLOWS = r"^\.github/workflows/[^/]+\.ya?ml$"
+WORKFLOWS = r"(^|/)\.github/workflows/[^/]+\.ya?ml$"
 GITLAB_FILES = r"\.gitlab-ci\.ya?ml$|^\.gitlab/ci/.+\.ya?ml$"
 JENKINSFILES = r"(^|/|\.)Jenkinsfile(\.[\w-]+)?$"
 JENKINS_DATA = r"^\.jenkins/pipelines\.yml$"

@@ -33,7 +33,7 @@ def with_waivers(findings: list[Finding], policy: Policy | None) -> list[Finding
 
 def blocks(finding: Finding, policy: Policy, today: date) -> bool:
     is_waived = finding.waiver is not None and today <= finding.waiver.expires
-    return _RANK[finding.severity] >= _RANK[policy.blocks_at] and not is_waived
+    return _RANK[finding.severity] >= _RANK[policy.blocks_at] and not is_waived and not finding.inherited
 
 
 def all_findings(envelope: Envelope) -> list[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
+from septet_core.spec.adoption_checks import check_layout
 from septet_core.spec.environment_checks import check_environments
 from septet_core.spec.problems import Problem, not_one_of
 from septet_core.spec.service_checks import check_service
@@ -35,6 +36,7 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
 
     yield from _check_names_and_ports(spec)
     yield from _check_paths(services)
+    yield from check_layout(spec)
     for name, resource in resources.items():
         yield from _check_resource(("resources", name), resource)
     by_name = {names.valid_name(name): service for name, service in services.items()}
@@ -69,10 +71,13 @@ def _check_paths(services: Mapping[str, ServiceSpec]) -> Iterator[Problem]:
     paths = {
         name: tuple((service.path or names.default_path(names.valid_name(name))).lower().split("/"))
         for name, service in services.items()
+        if not service.build  # Nothing is written in the folder of an adopted service, which may hold others.
     }
     owners = {path: name for name, path in reversed(paths.items())}
     for name, path in paths.items():
         field = ("services", name, "path")
+        if path == (".",):
+            yield Problem(field, "a starter needs a folder of its own; to adopt the source that is there, add `build`")
         if path[0] in names.RESERVED_FOLDERS | _ROOT_FILES:
             yield Problem(field, f"the platform uses {path[0]} itself; try services/{names.valid_name(name)}")
         for other in filter(None, (owners.get(path[:length]) for length in range(1, len(path) + 1))):

@@ -35,4 +35,6 @@ def _respell(fields: dict[str, Any]) -> dict[str, Any]:
         fields[group] = {valid_name(name): _respell(member) for name, member in fields[group].items()}
     for key in fields.keys() & {"uses", "calls"}:
         fields[key] = [valid_name(name) for name in fields[key]]
+    if "connect" in fields:
+        fields["connect"] = {valid_name(name): variables for name, variables in fields["connect"].items()}
     return fields

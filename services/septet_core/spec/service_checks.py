@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from septet_core import names
 from septet_core.catalog import CONTAINER, load_catalog
+from septet_core.spec.adoption_checks import check_adoption
 from septet_core.spec.problems import Problem, not_one_of
 from septet_core.spec.schedule import five_fields
 from septet_core.spec.source import FieldPath
@@ -22,6 +23,7 @@ def check_service(
     field = ("services", name)
     yield from _check_stack(field, service)
     yield from _check_kind(field, service)
+    yield from check_adoption(field, service)
     yield from check_replicas((*field, "replicas"), service.replicas)
     yield from _check_links(field, service, services, resource_types)
     yield from check_variables(field, service, resource_types)
@@ -42,10 +44,14 @@ def _check_stack(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
     framework = load_catalog().find("frameworks", service.framework or "")
     if runtime and framework and framework.runtime != runtime:
         yield Problem((*field, "runtime"), f"{framework.title} runs on {framework.runtime!r}")
-    is_container = runtime == CONTAINER or (service.image and not service.runtime and not service.framework)
+    is_container = (
+        runtime == CONTAINER or service.build or (service.image and not service.runtime and not service.framework)
+    )
     for key in () if is_container else _ONLY_FOR_A_CONTAINER:
         if getattr(service, key) is not None:
-            yield Problem((*field, key), f"is only for `runtime: {CONTAINER}`; a starter has its own")
+            yield Problem(
+                (*field, key), f"is only for `runtime: {CONTAINER}`, or a service with `build`; a starter has its own"
+            )
     if service.image and service.path:
         yield Problem((*field, "path"), "a service with a ready `image` has no source; remove one of the two")
     if is_container and kind_of(service) == "worker" and service.port is None:
@@ -114,7 +120,8 @@ def _variables(
     catalog = load_catalog()
     kinds = {name: catalog.find("resources", types.get(name, "")) for name in map(names.valid_name, service.uses or [])}
     usual = {name: catalog.resources[kind.name].variable for name, kind in kinds.items() if kind and kind.supported}
-    for name, variable in names.url_variables(usual).items():
+    connect = {names.valid_name(name): variables for name, variables in (service.connect or {}).items()}
+    for name, variable in names.url_variables(usual, connect).items():
         yield (*field, "uses"), variable, f"set to the address of {name}"
     for name in map(names.valid_name, service.calls or []):
         yield (*field, "calls"), names.variable(name, "URL"), f"set to the address of {name}"

@@ -67,7 +67,9 @@ def scan(project: Project, arguments: Namespace) -> None:
     for name in choose(arguments.names, list(project.services)):
         with _archive(project, name) as archive:
             if path := project.services[name]["path"]:
-                _trivy(project, "fs", "--scanners=secret,misconfig", path)
+                # What an adopted service brought with it is reported, and stops nothing.
+                only_report = ["--exit-code=0"] if project.services[name].get("adopted") else []
+                _trivy(project, "fs", "--scanners=secret,misconfig", *only_report, path)
             _trivy(project, "image", f"--input={archive}")
 
 
@@ -109,7 +111,8 @@ def check(project: Project, arguments: Namespace) -> None:
     env_file.stand_in(project)
     project.run(*COMPOSE, "config", "--quiet")
     _tool(project, "promtool", "check", "config", project.data["prometheus_config"])
-    _trivy(project, "fs", "--scanners=secret,misconfig", ".")
+    theirs = [f"--skip-files={path}" for path in project.data["their_dockerfiles"] if not path.startswith("../")]
+    _trivy(project, "fs", "--scanners=secret,misconfig", *theirs, ".")
 
 
 def _trivy(project: Project, mode: str, *words: str) -> None:
@@ -130,11 +133,12 @@ def _tool(project: Project, program: str, *words: str) -> None:
     if shutil.which(program):
         return project.run(program, *words)
     require_docker(project)
+    repository = (project.root / project.data["repository"]).resolve()
     options = [
         "--rm",
         f"--user={os.getuid()}:{os.getgid()}",
-        f"--volume={project.root}:/src",
-        "--workdir=/src",
+        f"--volume={repository}:/src",
+        f"--workdir={'/src' / project.root.resolve().relative_to(repository)}",
     ]
     return project.run("docker", "run", *options, f"--entrypoint={program}", project.data["images"][program], *words)
 

@@ -1,5 +1,6 @@
 """`compose.yaml`."""
 
+import posixpath
 from collections.abc import Mapping
 from typing import Any
 
@@ -75,7 +76,7 @@ def _container(service: Service, entrypoint: list[str] | None, platform: Archite
     """What a service shares with its migration. The empty fields keep their places."""
     run_here = [link.name for link in service.uses if not platform.resources[link.name].secret]
     return {
-        **({"image": service.image} if service.image else {"build": f"./{service.path}"}),
+        **({"image": service.image} if service.image else {"build": _build(service, platform)}),
         "profiles": [],
         "entrypoint": Inline(map(literal, entrypoint or [])),
         "user": f"{service.user}:{service.user}" if service.runtime == CONTAINER else None,
@@ -91,16 +92,36 @@ def _container(service: Service, entrypoint: list[str] | None, platform: Archite
     }
 
 
+def _build(service: Service, platform: ArchitectFacts) -> str | dict[str, Any]:
+    context = platform.layout.reach(service.context)
+    context = context if context.partition("/")[0] in (".", "..") else f"./{context}"
+    if not service.adopted:
+        return context
+    build = service.adopted.build
+    return without_empty(
+        {
+            "context": context,
+            "dockerfile": posixpath.relpath(f"/{platform.dockerfile_of(service)}", f"/{service.context}"),
+            "target": build.target,
+            "args": {name: literal(value) for name, value in (build.args or {}).items()},
+        }
+    )
+
+
 def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
     environment = {"PORT": str(service.port)} if service.port else {}
+    parts: dict[str, str] = {}
     for link in service.uses:
         resource = platform.resources[link.name]
-        url = load_catalog().resources[resource.type].url
-        environment[link.variable] = from_env_file(resource.secret) if resource.secret else _fill(url, resource)
+        entry, password = load_catalog().resources[resource.type], from_env_file(resource.password_variable)
+        url = from_env_file(resource.secret) if resource.secret else _fill(entry.url, resource)
+        environment |= dict.fromkeys(link.url_variables, url)
+        if not resource.secret:
+            parts |= {name: entry.connection(literal(value), link.name, password) for name, value in link.parts.items()}
     for link in service.calls:
         environment[link.variable] = f"http://{link.name}:{platform.services[link.name].port}"
     environment |= {name: literal(value) for name, value in service.env.items()}
-    return environment | {name: from_env_file(name) for name in service.secrets}
+    return environment | {name: from_env_file(name) for name in service.secrets} | parts
 
 
 def _resource(resource: Resource, container: Container) -> dict[str, Any]:

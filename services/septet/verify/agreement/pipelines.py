@@ -6,7 +6,7 @@ from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
 from septet_core.policy.scan import GITLAB_FILES, JENKINSFILES, WORKFLOWS
 
-_PIPELINES = rf"{WORKFLOWS}|{GITLAB_FILES}|{JENKINSFILES}|^\.jenkins/"
+_PIPELINES = rf"{WORKFLOWS}|{GITLAB_FILES}|{JENKINSFILES}|(^|/)\.jenkins/"
 _COMMAND = re.compile(r"\./idp ([a-z]+)((?: [a-z][a-z0-9-]*\b(?![$/.]))*)")
 _ON_AN_ENVIRONMENT = ("push", "deploy", "smoke", "rollback")
 _ON_SERVICES = ("lint", "test", "build", "scan", "sbom", *_ON_AN_ENVIRONMENT)

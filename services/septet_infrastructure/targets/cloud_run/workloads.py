@@ -35,7 +35,12 @@ def workload_blocks(root: Root, service: Service) -> Iterator[Block]:
 
 
 def _secrets(root: Root, service: Service) -> dict[str, object]:
-    urls = {link.variable: secret for link in service.uses if (secret := access_to(root, link.name).secret)}
+    urls = {
+        variable: secret
+        for link in service.uses
+        if (secret := access_to(root, link.name).secret)
+        for variable in link.url_variables
+    }
     return urls | {variable: {"id": root.names.secret(variable)} for variable in service.secrets}
 
 
@@ -45,7 +50,7 @@ def _id_of(secret: object) -> str:
 
 def _container(root: Root, service: Service, secrets: dict[str, object]) -> dict[str, object]:
     capacity = root.capacities[service.name]
-    accesses = {link.variable: access_to(root, link.name) for link in service.uses}
+    accesses = {variable: access_to(root, link.name) for link in service.uses for variable in link.url_variables}
     env: dict[str, str] = {variable: access.url for variable, access in accesses.items() if access.url}
     for link in service.calls:
         env[link.variable] = Code(f'"https://{root.names.workload(link.name)}-${{local.run_domain}}"')
@@ -53,7 +58,7 @@ def _container(root: Root, service: Service, secrets: dict[str, object]) -> dict
     if service.is_job and service.uses and service.runtime != CONTAINER:
         env |= _PATIENCE
     env |= service.env | root.environment.services[service.name].env
-    tags = [access.tag for access in accesses.values() if access.tag]
+    tags = list(dict.fromkeys(access.tag for access in accesses.values() if access.tag))
     return {
         "service_account": Code(f"module.{label('identity', service.name)}.email"),
         # With less than a whole CPU, an instance takes one request at a time and cannot work between them.

@@ -1,8 +1,19 @@
 """A service's manifests: what every environment shares, and what one changes."""
 
+from collections.abc import Iterator
+
 from septet_core import names
 from septet_core.catalog import load_catalog
-from septet_core.kubernetes import COMPONENT_LABEL, NAME_LABEL, PORT_NAME, TARGET, Manifest, manifest, secret_of
+from septet_core.kubernetes import (
+    COMPONENT_LABEL,
+    NAME_LABEL,
+    PORT_NAME,
+    TARGET,
+    Manifest,
+    manifest,
+    password_key,
+    secret_of,
+)
 from septet_core.yaml_text import Inline, without_empty
 from septet_infrastructure.targets.kubernetes import network
 from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret, literal, probes, restricted_pod
@@ -48,7 +59,8 @@ def patches(
     variables = [{"name": n, "value": literal(value)} for n, value in environment.services[service.name].env.items()]
     for link in service.uses:
         if (key := environment.resources[TARGET][link.name].secret) != _usual_key(platform, link.name):
-            variables.append(from_secret(link.variable, secret_of(platform), key))
+            variables += [from_secret(variable, secret_of(platform), key) for variable in link.url_variables]
+    variables += _connection_parts(service, platform, environment)
     own = without_empty({"env": variables, "resources": capacity.size != container.size and allowance(capacity)})
     pod = {
         "imagePullSecrets": [] if environment.on_google or service.image else [{"name": _PULL_SECRET}],
@@ -63,6 +75,16 @@ def patches(
     deployment = manifest("apps/v1", "Deployment", service.name, {"template": {"spec": pod}})
     migrations = [cron_job(names.migration(service.name))] if service.migrate else []
     return [cron_job(service.name) if service.is_job else deployment, *migrations]
+
+
+def _connection_parts(service: Service, platform: ArchitectFacts, environment: Environment) -> Iterator[Manifest]:
+    given = {*service.secrets, *environment.services[service.name].env}
+    for link in (link for link in service.uses if environment.resources[TARGET][link.name].how == "run"):
+        entry, key = load_catalog().resources[platform.resources[link.name].type], password_key(link.name)
+        values = {name: entry.connection(literal(value), link.name, f"$({key})") for name, value in link.parts.items()}
+        if any(key in value for value in values.values()):  # A value can take in only a variable that comes before it.
+            yield from_secret(key, secret_of(platform), key)
+        yield from ({"name": name, "value": value} for name, value in values.items() if name not in given)
 
 
 def autoscaler(service: Service, capacity: Capacity) -> Manifest:
@@ -157,7 +179,7 @@ def _pod(
 def _variables(service: Service, platform: ArchitectFacts) -> list[Manifest]:
     plain = {"PORT": str(service.port)} if service.port else {}
     plain |= {link.variable: f"http://{link.name}:{platform.services[link.name].port}" for link in service.calls}
-    keys = {link.variable: _usual_key(platform, link.name) for link in service.uses}
+    keys = {variable: _usual_key(platform, link.name) for link in service.uses for variable in link.url_variables}
     keys |= {name: name for name in service.secrets}
     return [
         *({"name": name, "value": literal(value)} for name, value in (plain | service.env).items()),

@@ -1,0 +1,45 @@
+"""What a client found in an existing repository. It holds names of variables, and no value from a `.env`."""
+
+from pydantic import Field
+
+from septet_schemas.base import Contract, Text
+from septet_schemas.outputs import Finding, Unsupported
+from septet_schemas.spec import Label, ServiceSpec, Variable
+
+
+class Evidence(Contract):
+    file: Text = Field(description="From the root of the repository.")
+    line: int | None = None
+    says: Text = Field(description="What was seen there, in the survey's words.")
+    sure: bool = True
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{'' if self.sure else 'Unsure. '}{place}: {self.says}."
+
+
+class Need(Contract):
+    """A datastore that a service cannot do without."""
+
+    type: Label
+    name: Label | None = Field(None, description="What their Compose file calls it.")
+    version: Label | None = None
+    variables: dict[Variable, Text] = Field({}, description="Those that the service reads, as the spec's `connect`.")
+    evidence: Evidence
+
+
+class FoundService(Contract):
+    name: Label
+    settings: ServiceSpec = Field(description="All but its resources, which may be shared.")
+    needs: list[Need] = Field([])
+    evidence: dict[str, Evidence] = Field(description="By the field of `settings`.")
+    doubts: dict[str, Evidence] = Field({}, description="By topic: what someone who knows the service should check.")
+
+
+class Survey(Contract):
+    name: Label
+    services: list[FoundService]
+    unsupported: list[Unsupported] = Field([])
+    ci: Label | None = Field(None, description="The CI system that it has files for.")
+    taken: list[Text] = Field([], description="What is at its root, and in the folders of CI systems.")
+    findings: list[Finding] = Field([], description="In its own Dockerfiles and Compose files.")

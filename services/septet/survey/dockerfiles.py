@@ -1,0 +1,125 @@
+"""A repository's own Dockerfiles: what each runs, and whether it can be built from a fresh checkout."""
+
+import fnmatch
+import json
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from septet.survey.tree import Clue, Tree, folder_of, join, name_of, upwards
+from septet_core.policy.dockerfile import Instruction, assignments, parse
+from septet_core.policy.images import substitute
+from septet_schemas.survey import Evidence
+
+FILE_NAME = r"(?i)([\w.-]+\.)?(Docker|Container)file([._-](?!.*(dockerignore|j2|tmpl|md)$)[\w.-]+)?"
+FOR_DEVELOPMENT = re.compile(
+    r"(?i)(^|[/._-])(dev|develop|development|local|debug|test|tests|e2e|ci|lint|playwright)([/._-]|$)"
+)
+_KNOWN_USERS = {"node": 1000, "bun": 1000, "nobody": 65534, "nonroot": 65532, "www-data": 33, "nginx": 101}
+
+
+@dataclass(frozen=True)
+class Stage:
+    """With what it inherits from the stage that it builds on."""
+
+    name: str
+    image: str
+    ports: tuple[Clue[int], ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    entrypoint: str = ""
+    command: str = ""
+    command_line: int | None = None
+    healthcheck: str = ""
+    user: str = ""
+    workdir: str = "/"
+
+
+class Dockerfile:
+    def __init__(self, tree: Tree, path: str) -> None:
+        self.tree, self.path = tree, path
+        self.stages: list[Stage] = []
+        self.copied: list[str] = []
+        self._lines = tree.text(path).split("\n")
+        values: dict[str, str] = {}
+        for instruction in parse(tree.text(path)):
+            words = [substitute(word, values) for word in instruction.words if not word.startswith("--")]
+            if instruction.keyword in ("ARG", "ENV"):
+                values |= {name: substitute(value, values) for name, value in assignments(instruction).items()}
+            if instruction.keyword == "FROM" and words:
+                base = self.stage(words[0]) or Stage("", words[0])
+                self.stages.append(replace(base, name=words[2] if len(words) > 2 else ""))
+            elif self.stages:
+                self.stages[-1] = self._apply(self.stages[-1], instruction, words, values)
+
+    def _apply(self, stage: Stage, instruction: Instruction, words: list[str], values: dict[str, str]) -> Stage:
+        match instruction.keyword:
+            case "EXPOSE":
+                numbers = [
+                    int(word) for word in re.findall(r"(?<!\S)\d{1,5}\b", " ".join(words)) if 0 < int(word) < 65536
+                ]
+                seen = (Clue(n, Evidence(file=self.path, line=instruction.line, says=f"exposes {n}")) for n in numbers)
+                return replace(stage, ports=(*seen, *stage.ports))
+            case "ENV":
+                return replace(stage, env=stage.env | {name: values[name] for name in assignments(instruction)})
+            case "CMD":
+                return replace(stage, command=self._command(instruction), command_line=instruction.line)
+            case "ENTRYPOINT":
+                return replace(stage, entrypoint=self._command(instruction), command_line=instruction.line)
+            case "HEALTHCHECK":
+                return replace(stage, healthcheck=" ".join(words))
+            case "USER" if words:
+                return replace(stage, user=words[0].partition(":")[0])
+            case "WORKDIR" if words:
+                return replace(stage, workdir=join(stage.workdir, words[0]))
+            case "COPY" | "ADD" if not any(word.startswith(("--from", "<<")) for word in instruction.words):
+                self.copied += [
+                    word.strip(",").removeprefix("[") if words[0][:1] == "[" else word
+                    for word in words[:-1]
+                    if "://" not in word
+                ]
+        return stage
+
+    def _command(self, instruction: Instruction) -> str:
+        text = re.sub(r"\\ *\n", " ", "\n".join(self._lines[instruction.line - 1 :])).partition("\n")[0].strip()
+        text = text[len(instruction.keyword) :].strip()
+        try:
+            return shlex.join(json.loads(text)) if text.startswith("[") else text
+        except (ValueError, TypeError, RecursionError):
+            return text
+
+    def stage(self, name: str) -> Stage | None:
+        return next((stage for stage in self.stages if name and stage.name.lower() == name.lower()), None)
+
+    def for_production(self, asked: str = "") -> Stage:
+        stages = [self.stage(asked), self.stages[-1], *(s for s in reversed(self.stages) if s.command or s.entrypoint)]
+        return next((stage for stage in stages if stage and not FOR_DEVELOPMENT.search(stage.name)), self.stages[-1])
+
+    def lacks(self, context: str, args: dict[str, str]) -> str | None:
+        """Something that it copies and the context does not hold, such as a jar that is built beforehand."""
+        for source in (substitute(source, args) for source in self.copied):
+            path = join(context, source.lstrip("/"))
+            is_hidden = any(above in self.tree.paths and not self.tree.under(above) for above in upwards(path))
+            is_optional = "*" in name_of(source) and not source.endswith("ar") and folder_of(path) in self.tree.paths
+            if not (path in self.tree.paths or is_hidden or is_optional or fnmatch.filter(self.tree.paths, path)):
+                return source
+        return None
+
+    def context_among(self, folders: Iterable[str], args: dict[str, str]) -> str | None:
+        return next((folder for folder in folders if folder in self.tree.paths and not self.lacks(folder, args)), None)
+
+    def user_id(self, stage: Stage) -> int | None:
+        if stage.user.isdecimal():
+            return int(stage.user) if 0 < int(stage.user) < 2**31 else None
+        made = rf"(?:adduser|useradd)(?=[^&;\n]*\b{re.escape(stage.user)}\b)[^&;\n]*?(?:-u|--uid)[ =]?([1-9]\d{{0,8}})"
+        if not stage.user or stage.user == "root":
+            return _KNOWN_USERS["nonroot"] if "nonroot" in stage.image else None
+        if hit := self.tree.find([self.path], made):
+            return int(hit[1])
+        return _KNOWN_USERS.get(stage.user) or (
+            1000 if self.tree.find([self.path], r"(adduser|useradd)(?!.*( -[Sr]\b|--system))") else None
+        )
+
+
+def read_dockerfiles(tree: Tree) -> Iterator[Dockerfile]:
+    return (dockerfile for path in tree.named(FILE_NAME) if (dockerfile := Dockerfile(tree, path)).stages)

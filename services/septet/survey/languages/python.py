@@ -1,0 +1,142 @@
+"""Python: each folder with a list of packages, and the module that a server would load."""
+
+import re
+from collections.abc import Iterator
+
+from septet.survey.app import App, Dependencies, matching, port_in, sources_of, version_in
+from septet.survey.languages import python_manifests
+from septet.survey.tree import Clue, Hit, Tree, folder_of, join, name_of
+from septet_schemas.survey import Evidence
+
+# The packages that bring it, what makes an application of it, and its usual port.
+_FRAMEWORKS = {
+    "django": ("django|wagtail|djangorestframework", r"get_[wa]sgi_application", 8000),
+    "fastapi": ("fastapi(-slim)?", "FastAPI", 8000),
+    "flask": ("flask(-.*)?", "Flask", 5000),
+    "litestar": ("litestar", "Litestar", 8000),
+    "sanic": ("sanic", "Sanic", 8000),
+    "aiohttp": ("aiohttp", r"web\.Application", 8080),
+    "tornado": ("tornado", r"web\.Application", 8888),
+    "streamlit": ("streamlit", r"st\.(?:set_page_config|title)", 8501),
+}
+_DRIVERS = {
+    "postgres": r"psycopg2?(-binary)?|asyncpg|pg8000|aiopg|.*\[(postgres(ql)?|asyncpg)\]",
+    "mysql": r"mysqlclient|pymysql|mysql-connector(-python)?|aiomysql|asyncmy|flask-mysql(db)?",
+    "mongodb": r"(flask-)?(pymongo|mongoengine)|motor|beanie|odmantic|djongo",
+    "redis": r"(aio|django-|channels-|flask-)?redis|(django-)?rq|arq|.*\[redis\]",
+    "rabbitmq": r"(aio-)?pika",
+    "kafka": r"kafka-python|confluent-kafka|aiokafka",
+}
+_COMPILED = r"psycopg2|mysqlclient|uwsgi|python-ldap|pycurl|psycopg\[c\]"
+_VERSIONS = {
+    ".python-version": r"^(3\.\d+)",
+    "runtime.txt": r"python-(3\.\d+)",
+    ".tool-versions": r"^python (3\.\d+)",
+    "Pipfile": r"^python_version *= *.(3\.\d+)",
+    "pyproject.toml": r"""^(?:requires-)?python *= *["'][>=^~ ]*(3\.\d+)""",
+}
+_PORTS = (r"\.run(?:_app)?\([^)]{0,200}?port *= *[^\n\d]{0,60}(\d{2,5})\b", r"""^bind *= *f?["'][^\n]*:(\d{2,5})["']""")
+_BIND = "--bind 0.0.0.0:$PORT"
+
+
+def find(tree: Tree) -> Iterator[App]:
+    projects = {folder: python_manifests.read(tree, folder) for folder in python_manifests.homes(tree)}
+    projects = {folder: project for folder, project in projects.items() if project[0]}
+    for folder, (dependencies, build) in projects.items():
+        sources = sources_of(tree, folder, projects, (".py",))
+        is_compiled = matching(dependencies, {"c": _COMPILED}) or (
+            "psycopg" in dependencies and not matching(dependencies, {"": r"psycopg.binary.?"})
+        )
+        sqlite = tree.find(sources, r"sqlite(\+\w+)?:/|backends\.sqlite3")
+        app = App(
+            folder,
+            Clue("python", Evidence(file=next(iter(dependencies.values())).file, says="lists Python packages")),
+            sources,
+            build={**build, "version": version_in(tree, folder, _VERSIONS), "compiler": bool(is_compiled) or None},
+            drivers=matching(dependencies, _DRIVERS),
+            embedded=sqlite.says("can use SQLite") if sqlite else None,
+        )
+        _apply_framework(tree, app, dependencies)
+        if matching(dependencies, {"": "dj-database-url|django-environ"}):
+            app.connect = (
+                {kind: {"DATABASE_URL": "{url}"} for kind in ("postgres", "mysql")}
+                if tree.find(sources, r"dj_database_url\.config\(|env\.db(_url)?\(\)")
+                else {}
+            )
+        if "celery" in dependencies and (broker := tree.find(sources, r"amqp://")):
+            app.drivers.setdefault("rabbitmq", broker.says("Celery's broker is RabbitMQ"))
+        yield app
+
+
+def _apply_framework(tree: Tree, app: App, dependencies: Dependencies) -> None:
+    for name, (packages, maker, port) in _FRAMEWORKS.items():
+        declared = matching(dependencies, {name: packages}).get(name)
+        # wsgi.py goes before asgi.py, and a main module before one that is mounted in it.
+        ordered = sorted(app.sources, key=lambda path: name_of(path) not in ("wsgi.py", "main.py", "app.py"))
+        subclasses = (
+            [hit[1] for hit in tree.search(app.sources, rf"^class (\w+)\((?:\w+\.)?{maker}\)")] if declared else []
+        )
+        makers = "|".join([maker, *subclasses])
+        if declared and (
+            made := tree.find(ordered, rf"^(?!class )([ \t]*)(?:(\w+)(?:: *\w+)? *= *)?.*\b(?:{makers})\(")
+        ):
+            app.framework, app.serves, app.usual_port = Clue(name, declared), True, port
+            app.port = port_in(tree, app.sources, *_PORTS)
+            _apply_start(tree, app, made, dependencies)
+            return
+
+
+def _apply_start(tree: Tree, app: App, made: Hit, dependencies: Dependencies) -> None:
+    framework = app.framework.value if app.framework else ""
+    file, target, is_factory = _target(tree, app, made)
+    manage = next((path for path in app.sources if name_of(path) == "manage.py"), None)
+    root = (
+        folder_of(manage)
+        if manage and framework == "django" and file.startswith(folder_of(manage).strip("."))
+        else _import_root(tree, app, file)
+    )
+    module = file.removeprefix(f"{root}/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+    inner = root.removeprefix(app.path).lstrip("/") if app.path != "." else root.strip(".")
+    if framework in ("fastapi", "litestar") or "get_asgi" in made[0]:
+        server, options = (
+            "uvicorn",
+            ["--host 0.0.0.0 --port $PORT", inner and f"--app-dir {inner}", "--factory" * is_factory],
+        )
+        command = " ".join(filter(None, [f"uvicorn {module}:{target}", *options]))
+    elif framework in ("django", "flask"):
+        loaded = f"'{module}:{target}()'" if is_factory else f"{module}:{target}"
+        server, command = "gunicorn", " ".join(filter(None, ["gunicorn", _BIND, inner and f"--chdir {inner}", loaded]))
+    else:
+        script = made.file.removeprefix(f"{app.path}/")
+        server, command = (
+            None,
+            f"streamlit run {script} --server.port $PORT" if framework == "streamlit" else f"python {script}",
+        )
+    app.start = Clue(command, made.says("the application is made here", sure=bool(server)))
+    app.build["server"] = None if server in dependencies else server
+    if manage and framework == "django":
+        command_line = ["python", manage.removeprefix(f"{app.path}/"), "migrate", "--noinput"]
+        app.migrate = Clue(command_line, Evidence(file=manage, says="Django's own migrations"))
+        for path in (p for p in app.sources if re.search(r"(^|/)settings/prod(uction)?\.py$", p)):
+            app.env["DJANGO_SETTINGS_MODULE"] = path.removeprefix(f"{root}/").removesuffix(".py").replace("/", ".")
+
+
+def _target(tree: Tree, app: App, made: Hit) -> tuple[str, str, bool]:
+    """The file and the name that a server loads, and whether that is a function to call."""
+    if not made[1]:
+        return made.file, made[2] or "application", False
+    functions = re.findall(r"(?m)^(?:async )?def (\w+)", made.match.string[: made.match.start()])
+    factory = functions[-1] if functions else "create_app"
+    called = tree.find([made.file, *app.sources], rf"^(\w+)(?:: *\w+)? *= *(?:\w+\.)?{factory}\(")
+    return (called.file, called[1], False) if called else (made.file, factory, True)
+
+
+def _import_root(tree: Tree, app: App, file: str) -> str:
+    """The folder that its imports start from: its own, unless they name one further down, as with `src/`."""
+    top = file.removeprefix(f"{app.path}/").partition("/")[0]
+    if top.endswith(".py") or tree.find(app.sources, rf"^\s*(from|import) {re.escape(top)}\b"):
+        return app.path
+    folder = folder_of(file)
+    while folder != app.path and join(folder, "__init__.py") in tree.files and name_of(folder) != "src":
+        folder = folder_of(folder)
+    return folder

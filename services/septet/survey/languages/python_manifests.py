@@ -1,0 +1,73 @@
+"""The ways in which a Python project lists its packages."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from septet.survey.app import Dependencies
+from septet.survey.tree import Tree, folder_of, join, name_of, table
+
+_REQUIREMENTS = (
+    *(name for stem in ("production", "prod") for name in (f"requirements/{stem}.txt", f"requirements-{stem}.txt")),
+    "requirements.txt",
+    "requirements/base.txt",
+    "requirements/common.txt",
+)
+
+
+def homes(tree: Tree) -> list[str]:
+    manifests = tree.named(r"requirements(-prod(uction)?)?\.txt|pyproject\.toml|Pipfile|setup\.py")
+    manifests += [folder_of(path) for path in tree.named(r"\w+\.txt") if name_of(folder_of(path)) == "requirements"]
+    return list(dict.fromkeys(map(folder_of, manifests)))
+
+
+def read(tree: Tree, folder: str) -> tuple[Dependencies, dict[str, Any]]:
+    """What it needs to run, and the fields of `build` that install that."""
+    pyproject, pipfile, setup = (join(folder, name) for name in ("pyproject.toml", "Pipfile", "setup.py"))
+    data = tree.data(pyproject)
+    listed = table(data, "project").get("dependencies")
+    project = _named(
+        tree,
+        pyproject,
+        [*(listed if isinstance(listed, list) else []), *_keyed(table(data, "tool", "poetry", "dependencies"))],
+    )
+    if project and (lock := tree.nearest(folder, "uv.lock")):
+        return project, {"manager": "uv", "context": folder_of(lock)}
+    if project and join(folder, "poetry.lock") in tree.files:
+        return project, {"manager": "poetry"}
+    for path in (join(folder, name) for name in _REQUIREMENTS):
+        if required := _requirements(tree, path):
+            return project | required, {"manager": "pip", "requirements": path}
+    if project:
+        return project, {"manager": "poetry" if table(data, "tool", "poetry") else "uv"}
+    if packages := _named(tree, pipfile, _keyed(table(tree.data(pipfile), "packages"))):
+        return packages, {"manager": "pipenv"}
+    declared = tree.find([setup], r"install_requires *= *\[((?:[^\[\]]|\[[^\]]*\])*)\]")
+    return _named(tree, setup, re.findall(r"""['"]([^'"]+)""", declared[1] if declared else "")), {"manager": "pip"}
+
+
+def _requirements(tree: Tree, first: str) -> Dependencies:
+    paths, found = [first], Dependencies()
+    for path in paths:
+        included = (join(folder_of(path), hit[1]) for hit in tree.search([path], r"^(?:-r|--requirement)[ =]*(\S+)"))
+        paths += [name for name in included if name not in paths]
+        found |= _named(tree, path, tree.code(path).split("\n"))
+    return found
+
+
+def _keyed(packages: dict[str, Any]) -> list[str]:
+    return [
+        f"{name}{table(details).get('extras', '')}".replace("'", "")
+        for name, details in packages.items()
+        if name != "python" and not table(details).get("optional")
+    ]
+
+
+def _named(tree: Tree, path: str, requirements: Iterable[object]) -> Dependencies:
+    """`celery[redis]` counts as `celery` and as `celery[redis]`."""
+    found = {}
+    for match in filter(None, (re.match(r"\s*(\w[\w.-]*) *(?:\[([\w, -]+)\])?", str(line)) for line in requirements)):
+        name = re.sub(r"[_.]", "-", match[1].lower())
+        for spelling in (name, *(f"{name}[{extra}]" for extra in re.findall(r"[\w-]+", match[2] or ""))):
+            found[spelling] = tree.cite(path, match[1], f"depends on {spelling}")
+    return found

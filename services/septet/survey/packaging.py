@@ -1,0 +1,101 @@
+"""Pairs each project with the Dockerfile and the Compose containers that are meant for it."""
+
+import re
+from dataclasses import dataclass, field
+
+from septet.survey.app import App
+from septet.survey.compose import Container
+from septet.survey.dockerfiles import FOR_DEVELOPMENT, Dockerfile, Stage
+from septet.survey.tree import Tree, folder_of, join, name_of, upwards
+from septet_core.names import image_name, valid_name
+
+_IMAGES = {
+    "python": r"python|\buv\b|\bpip3? install",
+    "node": r"\bnode\b|\bbun\b|\bnpm\b",
+    "go": r"golang|\bgo build",
+    "java": r"temurin|jdk|jre|maven|gradle|corretto|\bjava\b",
+    "dotnet": "dotnet",
+    "ruby": "ruby",
+    "php": "php",
+    "rust": "rust",
+    "elixir": "elixir",
+}
+_BACKGROUND = re.compile(r"celery|\brq\b|worker\b|sidekiq|flower|\bbeat\b|migrat|seed|cron|consumer")
+
+
+@dataclass
+class Packaged:
+    app: App
+    dockerfiles: list[Dockerfile] = field(default_factory=list)  # The likeliest first.
+    containers: list[Container] = field(default_factory=list)  # The one that serves first.
+
+    @property
+    def container(self) -> Container | None:
+        return next(iter(self.containers), None)
+
+    def stage_of(self, dockerfile: Dockerfile) -> Stage:
+        return dockerfile.for_production(self.container.target if self.container else "")
+
+    def context_of(self, dockerfile: Dockerfile) -> str | None:
+        """None if it cannot be built from any folder."""
+        stated = [c.context for c in self.containers if c.context and c.dockerfile == dockerfile.path]
+        folders = [*stated, *upwards(self.app.path), folder_of(dockerfile.path)]
+        return dockerfile.context_among(folders, self.container.args if self.container else {})
+
+
+def pair(tree: Tree, apps: list[App], dockerfiles: list[Dockerfile], containers: list[Container]) -> list[Packaged]:
+    packaged = {app.path: Packaged(app) for app in apps}
+    owners = {dockerfile.path: _owner(tree, dockerfile, apps, containers) for dockerfile in dockerfiles}
+    built = {container.dockerfile for container in containers}
+    for dockerfile in sorted(dockerfiles, key=lambda file: _rank(file, file.path in built)):
+        if owner := owners[dockerfile.path]:
+            packaged[owner].dockerfiles.append(dockerfile)
+    for container in sorted(containers, key=lambda c: (bool(_BACKGROUND.search(f"{c.name} {c.command}")), not c.ports)):
+        if (
+            owner := owners.get(container.dockerfile or "") or _by_name(tree, container, apps)
+        ) and not container.is_optional:
+            packaged[owner].containers.append(container)
+    return list(packaged.values())
+
+
+def _rank(dockerfile: Dockerfile, is_in_compose: bool) -> tuple[bool, ...]:
+    name, last = name_of(dockerfile.path), dockerfile.stages[-1]
+    is_for_development = bool(FOR_DEVELOPMENT.search(dockerfile.path))
+    return is_for_development, "prod" not in dockerfile.path, name != "Dockerfile", not is_in_compose, not last.ports
+
+
+def _owner(tree: Tree, dockerfile: Dockerfile, apps: list[App], containers: list[Container]) -> str | None:
+    if not dockerfile.copied:
+        return None  # It holds none of their source.
+    folder = folder_of(dockerfile.path)
+    fitting = [app for app in apps if tree.find([dockerfile.path], _IMAGES.get(app.runtime.value, "^FROM"))]
+    if not fitting and not any(tree.find([dockerfile.path], pattern) for pattern in _IMAGES.values()):
+        fitting = [app for app in apps if app.path == folder and name_of(dockerfile.path) == "Dockerfile"]
+    words = re.split(r"[/._]", dockerfile.path)
+    contexts = [container.context for container in containers if container.dockerfile == dockerfile.path]
+    servers = [app for app in fitting if app.serves]
+    inside = [app for app in servers if folder in upwards(app.path)]
+    guesses = [
+        [app for app in servers if app.path == folder],
+        [
+            app
+            for app in fitting
+            if name_of(app.path) in words and app.path != folder and (app.serves or app.path not in upwards(folder))
+        ],
+        inside if name_of(dockerfile.path) == "Dockerfile" else [],
+        [app for app in fitting if app.path == folder],
+        [app for app in fitting if app.path in contexts],
+        [app for app in servers if app.path == next((f for f in upwards(folder) if f in {a.path for a in apps}), None)],
+        servers if re.search(r"docker|deploy|build|compose", folder) else [],
+    ]
+    return next((guess[0].path for guess in guesses if len(guess) == 1), None)
+
+
+def _by_name(tree: Tree, container: Container, apps: list[App]) -> str | None:
+    """For a container that runs a published image, or a Dockerfile that several share."""
+    servers = [app for app in apps if app.serves]
+    given = {name_of(value) for value in container.args.values()}
+    names = {valid_name(name) for name in (container.name, image_name(container.image), *given)}
+    found = [app for app in servers if valid_name(name_of(join(tree.root.name, app.path))) in names]
+    found = found or [app for app in servers if app.path == container.context != "."]
+    return found[0].path if len(found) == 1 else None

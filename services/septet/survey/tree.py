@@ -1,0 +1,222 @@
+"""A repository's files. Nothing else in the survey touches the disk, so the limits here hold for all of it."""
+
+import codecs
+import json
+import os
+import posixpath
+import re
+import tomllib
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, Generic, TypeVar
+
+import yaml
+
+from septet_core.policy.nodes import Node, parse
+from septet_core.yaml_text import FastLoader
+from septet_schemas.survey import Evidence
+
+T = TypeVar("T")
+
+MAX_ENTRIES = 200_000
+MAX_FILE_BYTES = 500_000
+MAX_TOTAL_BYTES = 100_000_000
+_MAX_YAML_DEPTH = 200
+_INSTALLED = {"node_modules", "bower_components", "vendor", "site-packages", "__pycache__", "venv"}
+_BUILT = {"target", "dist", "build", "out", "coverage"}
+_BUILDERS = {"pom.xml", "build.gradle", "build.gradle.kts", "package.json", "Cargo.toml", "setup.py"}
+_ASIDE = re.compile(
+    r"(^|/)(_*tests?_*|[\w-]+[_-]tests?|testdata|testing|e2e|cypress|spec|fixtures|_*mocks?_*|_?examples?|samples?|(?<!apps/)docs?"
+    r"|benchmarks?|scripts|hack|third[_-]party|load-?gen\w*|\{\{[^/]*)/|(^|/)(test_|conftest)[^/]*$|[._-](test|spec)\.\w+$"
+)
+_PACKAGE_PATH = re.compile(r"(?<=src/main/)(java|kotlin)/.*")
+_ENV_FILE = re.compile(r"(^|\.)env(rc)?(\.(?![cm]?[jt]s$|py$|go$)|$)")
+ENV_EXAMPLE = re.compile(
+    r"(?i)^(?=.*env)\.?(env|example|sample)[._-](example|sample|template|dist|env)([._-][\w.-]+)?$"
+)
+_COMMENT = re.compile(r"(?m)^[ \t]*(#|//|/?\*[ *\n]).*")
+
+
+@dataclass(frozen=True)
+class Clue(Generic[T]):
+    value: T
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Hit:
+    file: str
+    match: re.Match[str]
+
+    def __getitem__(self, group: int | str) -> str:
+        return self.match[group] or ""
+
+    def says(self, what: str, *, sure: bool = True) -> Evidence:
+        return Evidence(
+            file=self.file, line=self.match.string.count("\n", 0, self.match.start()) + 1, says=what, sure=sure
+        )
+
+
+def join(*parts: str) -> str:
+    return posixpath.normpath(posixpath.join(*parts))
+
+
+def folder_of(path: str) -> str:
+    return posixpath.dirname(path) or "."
+
+
+def name_of(path: str) -> str:
+    return posixpath.basename(path)
+
+
+def upwards(folder: str) -> list[str]:
+    """The folder, and each above it."""
+    return [folder, *map(str, PurePosixPath(folder).parents)]
+
+
+def is_aside(path: str) -> bool:
+    """Tests, examples and the like. A Java package may well be named `example`."""
+    return bool(_ASIDE.search(_PACKAGE_PATH.sub("", path)))
+
+
+def table(data: Any, *keys: str) -> dict[str, Any]:
+    """The mapping under these keys, or an empty one where a manifest has another shape."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}
+
+
+class Tree:
+    def __init__(self, root: Path, ours: Collection[str] = ()) -> None:
+        self.root = root
+        self.unread: dict[str, str] = {}  # By path, why.
+        self._budget = MAX_TOTAL_BYTES
+        self._texts: dict[str, str] = {}
+        self._codes: dict[str, str] = {}
+        self._under: dict[str, list[str]] = defaultdict(list)
+        self.paths: set[str] = {"."}  # With the folders and links that are not entered.
+        self.files = dict.fromkeys(self._walk(ours))  # The shallowest first.
+        for path in self.files:
+            for folder in upwards(folder_of(path)):
+                self._under[folder].append(path)
+
+    def _walk(self, ours: Collection[str]) -> Iterator[str]:
+        pending = deque(["."])
+        while pending:
+            folder = pending.popleft()
+            if len(self.paths) > MAX_ENTRIES:
+                self.unread[folder] = f"the survey stops after {MAX_ENTRIES:,} files"
+                return
+            try:
+                entries = sorted(os.scandir(self.root / folder), key=lambda entry: entry.name)
+            except OSError as error:
+                self.unread[folder] = str(error.strerror).lower()
+                continue
+            names = {entry.name for entry in entries}
+            for entry in entries if folder == "." or "pyvenv.cfg" not in names else ():
+                path = join(folder, entry.name)
+                if (
+                    path in ours
+                    or not path.isprintable()
+                    or (entry.name in _BUILT and names & _BUILDERS and entry.is_dir())
+                ):
+                    continue
+                self.paths.add(path)
+                if entry.is_file(follow_symlinks=False):
+                    yield path
+                elif entry.is_dir(follow_symlinks=False) and _is_entered(entry.name):
+                    pending.append(path)
+
+    def under(self, folder: str) -> list[str]:
+        return self._under.get(folder, [])
+
+    def named(self, pattern: str) -> list[str]:
+        """Less tests and examples."""
+        matches = re.compile(pattern).fullmatch
+        return [path for path in self.files if matches(name_of(path)) and not is_aside(path)]
+
+    def nearest(self, folder: str, *names: str) -> str | None:
+        return next(
+            (path for above in upwards(folder) for name in names if (path := join(above, name)) in self.files), None
+        )
+
+    def text(self, path: str) -> str:
+        """Empty for what is missing, a link, too large, or a `.env`."""
+        if path not in self._texts:
+            is_private = _ENV_FILE.search(name_of(path)) and not ENV_EXAMPLE.match(name_of(path))
+            self._texts[path] = "" if is_private or path not in self.files else _decode(self._read(path))
+        return self._texts[path]
+
+    def _read(self, path: str) -> bytes:
+        if self._budget <= 0:
+            self.unread["."] = f"the survey stops after {MAX_TOTAL_BYTES:,} bytes"
+            return b""
+        try:
+            with (self.root / path).open("rb") as file:
+                raw = file.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            self.unread[path] = str(error.strerror).lower()
+            return b""
+        self._budget -= len(raw)
+        return raw if len(raw) <= MAX_FILE_BYTES else b""
+
+    def code(self, path: str) -> str:
+        """Less the lines that are comments, and those so long that a machine wrote them."""
+        if path not in self._codes:
+            self._codes[path] = re.sub(
+                r"(?m)^.{2000,}", "", _COMMENT.sub(lambda m: "\n" * m[0].count("\n"), self.text(path))
+            )
+        return self._codes[path]
+
+    def search(self, paths: Iterable[str], pattern: str) -> Iterator[Hit]:
+        compiled = re.compile(pattern, re.MULTILINE)
+        return (Hit(path, match) for path in paths for match in compiled.finditer(self.code(path)))
+
+    def find(self, paths: Iterable[str], pattern: str) -> Hit | None:
+        return next(self.search(paths, pattern), None)
+
+    def cite(self, path: str, word: str, says: str) -> Evidence:
+        hit = self.find([path], rf"(?i)(?<![\w/-]){re.escape(word)}(?![\w-])")
+        return hit.says(says) if hit else Evidence(file=path, says=says)
+
+    def data(self, path: str) -> dict[str, Any]:
+        """Of JSON, or else of TOML."""
+        text = self.text(path)
+        try:
+            return table(json.loads(text or "{}") if path.endswith(".json") else tomllib.loads(text))
+        except (ValueError, RecursionError):
+            self.unread[path] = "it does not parse"
+            return {}
+
+    def documents(self, path: str) -> list[Node]:
+        try:
+            return parse(self.text(path)) if _is_finite(self.text(path)) else []
+        except yaml.YAMLError:
+            return []
+
+
+def _is_finite(text: str) -> bool:
+    """Not nested without end, by brackets or by an alias of what holds it. The fast loader would follow either."""
+    holders: list[str | None] = []
+    for event in yaml.parse(text, FastLoader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            holders.append(event.anchor)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            holders.pop()
+        if len(holders) > _MAX_YAML_DEPTH or (isinstance(event, yaml.AliasEvent) and event.anchor in holders):
+            return False
+    return True
+
+
+def _is_entered(name: str) -> bool:
+    return name in (".github", ".gitlab", ".jenkins", ".docker", ".mvn") or not (
+        name.startswith(".") or name in _INSTALLED
+    )
+
+
+def _decode(raw: bytes) -> str:
+    has_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = raw.decode("utf-16" if has_mark else "utf-8-sig", errors="replace")
+    return "" if "\0" in text else text.replace("\r\n", "\n")

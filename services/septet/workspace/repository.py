@@ -1,0 +1,26 @@
+"""A platform that shares its folder with a repository's own files."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from septet.workspace.lock_files import read_generated
+from septet_core.errors import InputError
+from septet_core.spec.source import load_file
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.spec import Layout
+
+
+def layout_in(folder: Path) -> Layout:
+    """Needed before the spec is checked, which is what reports a mistake in it."""
+    try:
+        data = load_file(folder / SPEC_FILE).data
+        return Layout.model_validate(data.get("layout") or {}) if isinstance(data, dict) else Layout()
+    except (InputError, ValidationError):
+        return Layout()
+
+
+def platform_paths(folder: Path) -> set[str]:
+    """What an earlier run put there. A starter's source is the team's by now, and is not among it."""
+    generated = {path for path, file in read_generated(folder).items() if not file.starter}
+    return generated | {SPEC_FILE, *filter(None, [layout_in(folder).folder])}

@@ -1,0 +1,29 @@
+"""Settles how a service that has its source already is built."""
+
+from septet_core.catalog import load_catalog
+from septet_core.spec.adoption_checks import adopted_runtime
+from septet_platform_architect.record import Record
+from septet_schemas.facts import Adopted
+from septet_schemas.spec import ServiceSpec
+
+
+def plan_adoption(at: str, spec: ServiceSpec, path: str, record: Record) -> Adopted | None:
+    if not spec.build:
+        return None
+    runtime, settled = adopted_runtime(spec), {"context": spec.build.context or path}
+    record.settle(f"{at}.runtime", spec.runtime, runtime, "It follows from what is known of its source.", "rule")
+    record.carry(f"{at}.build", spec.build.summary)
+    for key, value in spec.model_dump(
+        include={"framework", "health_path", "command", "migrate", "secrets", "calls"}
+    ).items():
+        record.carry(f"{at}.{key}", value or None)
+    for used in spec.uses or []:
+        record.carry(f"{at}.uses.{used}", used)
+    if not spec.build.dockerfile:
+        entry, asked = load_catalog().adoption[runtime], spec.build.version
+        version = entry.nearest(asked)
+        if not f"{asked}.".startswith(f"{version}."):
+            reason = f"It asks for {asked}, and this is the nearest that has an image." if asked else "It states none."
+            record.add(f"{at}.build.version", version, "default", reason)
+        settled |= {"manager": spec.build.manager or entry.managers[0], "version": version}
+    return Adopted(runtime=runtime, framework=spec.framework, build=spec.build.model_copy(update=settled))

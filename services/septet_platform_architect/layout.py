@@ -1,0 +1,63 @@
+"""Fits the platform in beside a repository's own files, none of which may change."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from septet_core.catalog import load_catalog
+from septet_schemas.conventions import MOVABLE
+from septet_schemas.facts import Addition, Service
+from septet_schemas.spec import Layout
+
+_FOLDERS = ("platform", "idp-platform", "septet-platform")
+# Compose prefers compose.yaml to each of these, and would merge an override into it.
+COMPOSE_FILES = re.compile(r"(docker-)?compose(\.override)?\.ya?ml")
+_READMES = re.compile(r"readme(\.\w+)?")
+_RENOVATE = r"(\.github/|\.gitlab/)?renovate\.json5?|\.renovaterc(\.json5?)?"
+# By CI system, each file that only counts at one place, with the names that would clash with it.
+_FIXED = {
+    "github-actions": {".github/dependabot.yml": r"\.github/dependabot\.ya?ml"},
+    "gitlab-ci": {".gitlab-ci.yml": r"\.gitlab-ci\.yml", "renovate.json": _RENOVATE},
+    "jenkins": {"Jenkinsfile": "jenkinsfile", "renovate.json": _RENOVATE},
+}
+
+
+def choose_layout(paths: list[str], services: Iterable[str]) -> tuple[Layout, list[str]]:
+    """With the paths of theirs that are in the way. Our files refer to one another, so they move together."""
+    folded = {path.lower(): path for path in paths}  # Some file systems ignore case.
+    workflows = [f".github/workflows/{name}.yml" for name in ("platform", *(f"service-{name}" for name in services))]
+    fixed = {path: pattern for files in _FIXED.values() for path, pattern in files.items()}
+    fixed |= {path: re.escape(path) for path in workflows}
+    taken = [ours for ours, pattern in fixed.items() if any(re.fullmatch(pattern, path) for path in folded)]
+    clashes = [
+        path
+        for name, path in folded.items()
+        if name in MOVABLE or _READMES.fullmatch(name) or COMPOSE_FILES.fullmatch(name)
+    ]
+    if not clashes and not taken:
+        return Layout(), []
+    folder = next((name for name in _FOLDERS if name not in folded), _FOLDERS[-1])
+    return Layout(folder=folder, taken=taken or None), clashes or taken
+
+
+def additions(layout: Layout, ci: str, services: Mapping[str, Service]) -> Iterator[Addition]:
+    if any(s.adopted and s.adopted.build.dockerfile and s.context == "." for s in services.values()):
+        reason = "Your Dockerfile sees the whole repository, and could copy this machine's passwords into an image."
+        yield Addition(file=".dockerignore", text=f"{layout.folder}/" if layout.folder else ".env", reason=reason)
+    for path in layout.taken or []:
+        ours = layout.place(path)
+        if path not in _FIXED.get(ci, {}) and not (ci == "github-actions" and path.startswith(".github/workflows/")):
+            continue
+        if path == ".gitlab-ci.yml":
+            job = f"platform: {{stage: .post, needs: [], trigger: {{include: {ours}, strategy: depend}}}}"
+            yield Addition(
+                file=path, text=job, reason="GitLab runs the platform's pipelines only if yours starts them."
+            )
+        elif path == "Jenkinsfile":
+            yield Addition(file=path, reason=f"It stays yours. Give the platform's job the script path {ours}.")
+        else:
+            yield Addition(
+                file=path, reason=f"It stays yours, and nothing reads {ours}. Copy from there what you want."
+            )
+    if layout.folder:
+        for pattern in dict.fromkeys(p for service in services.values() for p in load_catalog().ignored_by(service)):
+            yield Addition(file=".gitignore", text=pattern, reason="A starter's tools write this beside its source.")

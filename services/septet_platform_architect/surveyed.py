@@ -1,0 +1,98 @@
+"""Turns a survey into a spec, with the file and line that each value rests on."""
+
+from typing import Any
+
+from pydantic import JsonValue
+
+from septet_core import names
+from septet_core.agent import Decisions
+from septet_core.catalog import load_catalog
+from septet_core.catalog.resource_type import PLACEHOLDER
+from septet_platform_architect.layout import COMPOSE_FILES, choose_layout
+from septet_schemas.survey import Evidence, FoundService, Need, Survey
+
+DOUBTS = "repository."
+
+
+class FromSurvey:
+    def __init__(self, survey: Survey) -> None:
+        self.survey = survey
+        self.decisions = Decisions()
+        self.resources: dict[str, dict[str, Any]] = {}
+        self._names = {*names.RESERVED_NAMES, *(service.name for service in survey.services)}
+        self._shared: dict[tuple[str, str], str] = {}
+        self.services = {service.name: self._service(service) for service in survey.services}
+
+    def settings(self) -> dict[str, Any]:
+        """All of the spec but its services and resources."""
+        survey = self.survey
+        name, reason = survey.name, "The repository's name."
+        if any(map(COMPOSE_FILES.fullmatch, survey.taken)):
+            name = names.fitted(f"{name}-idp", names.MAX_NAME_LENGTH)
+            reason = "Not quite the repository's name, under which Compose keeps your own containers and volumes."
+        self.decisions.add("name", name, "survey", reason)
+        layout, clashes = choose_layout(survey.taken, self.services)
+        if layout.folder:
+            self.decisions.add(
+                "layout.folder", layout.folder, "survey", f"At the root are your own {', '.join(clashes)}."
+            )
+        if survey.ci:
+            self.decisions.add("ci", survey.ci, "survey", "The repository has pipelines for it.")
+        settings = {"name": name, "ci": survey.ci, "layout": layout.model_dump(exclude_none=True)}
+        return {key: value for key, value in settings.items() if value}
+
+    def _found(self, field: str, value: JsonValue, evidence: Evidence) -> None:
+        self.decisions.add(field, value, "survey" if evidence.sure else "default", str(evidence))
+
+    def _service(self, found: FoundService) -> dict[str, Any]:
+        at, data = f"services.{found.name}", found.settings.model_dump(mode="json", exclude_none=True)
+        values = data | ({"build": found.settings.build.summary} if found.settings.build else {})
+        for key, evidence in found.evidence.items():
+            self._found(f"{at}.{key}", values.get(key), evidence)
+        if "path" in found.evidence:
+            self._found(at, found.name, found.evidence["path"])
+        for topic, evidence in found.doubts.items():
+            self._found(f"{DOUBTS}{found.name}.{topic}", "to check", evidence)
+        claimed = {
+            *data.get("env", {}),
+            *data.get("secrets", []),
+            *(names.variable(n, "URL") for n in data.get("calls", [])),
+        }
+        for need in found.needs:
+            resource = self._resource(found.name, need)
+            data.setdefault("uses", []).append(resource)
+            self._found(f"{at}.uses.{resource}", resource, need.evidence)
+            variables = {name: value for name, value in need.variables.items() if name not in claimed}
+            claimed |= variables.keys()
+            if connect := {name: value for name, value in variables.items() if PLACEHOLDER.search(value)}:
+                data.setdefault("connect", {})[resource] = connect
+            if constants := {name: value for name, value in variables.items() if name not in connect}:
+                data["env"] = data.get("env", {}) | constants
+        self._leave_to_the_platform(data)
+        return data
+
+    def _leave_to_the_platform(self, data: dict[str, Any]) -> None:
+        """A variable that the platform sets to an address anyway."""
+        usual = {used: load_catalog().resources[self.resources[used]["type"]].variable for used in data.get("uses", [])}
+        set_already = {*names.url_variables(usual, data.get("connect")).values()}
+        set_already |= {names.variable(called, "URL") for called in data.get("calls", [])}
+        data["env"] = {name: value for name, value in data.get("env", {}).items() if name not in set_already}
+        data["secrets"] = [name for name in data.get("secrets", []) if name not in set_already]
+
+    def _resource(self, service: str, need: Need) -> str:
+        """Services share one that their Compose file names. It keeps that name, which may be written into them."""
+        entry = load_catalog().resources[need.type]
+        wanted = names.valid_name(need.name or "") or f"{service}-{entry.name_suffix}"
+        if (need.type, wanted) not in self._shared:
+            name = wanted
+            while names.fitted(name, names.MAX_NAME_LENGTH) in self._names:
+                name += f"-{entry.name_suffix}"
+            name = self._shared[need.type, wanted] = names.fitted(name, names.MAX_NAME_LENGTH)
+            self._names.add(name)
+            self.resources[name] = {"type": need.type}
+            self._found(f"resources.{name}", name, need.evidence)
+            self._found(f"resources.{name}.type", need.type, need.evidence)
+            if need.version in entry.versions and not entry.note:
+                self.resources[name]["version"] = need.version
+                self.decisions.add(f"resources.{name}.version", need.version, "survey", "As in your Compose file.")
+        return self._shared[need.type, wanted]

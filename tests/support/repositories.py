@@ -1,0 +1,56 @@
+"""Small repositories, as mappings from a path to its content."""
+
+import json
+
+FLASK = "from flask import Flask\n\napp = Flask(__name__)\n"
+FASTAPI = "from fastapi import FastAPI\n\napp = FastAPI()\n"
+EXPRESS = "const app = require('express')();\napp.listen(process.env.PORT || 4000);\n"
+SPRING = "package com.example;\n\n@SpringBootApplication\npublic class Shop {}\n"
+
+
+def package(*dependencies, start="node server.js", **fields):
+    return json.dumps({"scripts": {"start": start}, "dependencies": dict.fromkeys(dependencies, "*"), **fields})
+
+
+def pom(*artifacts, extra=""):
+    listed = "".join(f"<dependency><artifactId>{name}</artifactId></dependency>\n" for name in artifacts)
+    return f"<project>{extra}<dependencies>\n{listed}</dependencies></project>\n"
+
+
+def go_main(*imports, body='http.ListenAndServe(":9000", nil)'):
+    listed = "".join(f'\t"{name}"\n' for name in ("net/http", *imports))
+    return f"package main\n\nimport (\n{listed})\n\nfunc main() {{\n\t{body}\n}}\n"
+
+
+def spring(*artifacts, at=""):
+    return {
+        f"{at}pom.xml": pom("spring-boot-starter-web", *artifacts),
+        f"{at}src/main/java/com/example/Shop.java": SPRING,
+    }
+
+
+def make(folder, files):
+    for path, content in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def snapshot(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): (path.read_bytes(), path.stat().st_mode) for path in files}
+
+
+WORKSPACE = {
+    "package.json": '{"private": true}',
+    "pnpm-workspace.yaml": "packages: [apps/*, packages/*]\n",
+    "apps/api/package.json": json.dumps(
+        {"name": "api", "scripts": {"start": "node server.js"}, "dependencies": {"greeting": "workspace:*"}}
+    ),
+    "apps/api/server.js": "require('http').createServer((_, answer) => answer.end(require('greeting')))\n"
+    "  .listen(process.env.PORT || 4000, process.env.BIND_ADDRESS);\n",
+    "packages/greeting/package.json": json.dumps(
+        {"name": "greeting", "main": "built.js", "scripts": {"build": "cp source.js built.js"}}
+    ),
+    "packages/greeting/source.js": "module.exports = 'hello';\n",
+}

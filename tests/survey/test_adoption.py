@@ -1,0 +1,169 @@
+"""`--from-repo`, and the life of the platform afterwards."""
+
+import json
+import sys
+
+import pytest
+import yaml
+
+from tests.support import tools
+from tests.support.cli import septet
+from tests.support.repositories import EXPRESS, FASTAPI, FLASK, go_main, make, package, snapshot, spring
+
+SHOP = {
+    "README.md": "# Ours\n",
+    ".gitignore": "*.pyc\n",
+    ".env": "STRIPE_KEY=marker\n",
+    ".github/workflows/platform.yml": "on: push\njobs: {a: {steps: [{uses: actions/checkout@v4}, {run: ./idp x}]}}\n",
+    "docs/decisions.md": "Ours.\n",
+    "templates/index.html": "{{ ours }}\n",
+    "requirements.txt": "flask\npsycopg2\n",
+    "app.py": FLASK + "KEY = os.environ['STRIPE_KEY']\nHOST = os.getenv('DB_HOST')\nos.getenv('DB_PASSWORD')\n",
+    "Dockerfile": "FROM python:latest\nCOPY . .\nEXPOSE 8100\nCMD flask run\n",
+    "docker-compose.yml": "services:\n  web: {build: ., depends_on: [db]}\n  mailer: {build: mailer}\n"
+    "  db: {image: 'postgres:17', ports: ['5432:5432'], environment: {POSTGRES_PASSWORD: marker}}\n",
+    "mailer/Gemfile": "",
+    "mailer/Dockerfile": "FROM ruby\nCOPY Gemfile .\nCMD ruby mail.rb\n",
+    "tools/api/package.json": package("express", "pg"),
+    "tools/api/server.js": EXPRESS + "app.get('/health', well); connect(process.env.PG_URI);\n",
+    "hooks/go.mod": "module hooks\n",
+    "hooks/main.go": go_main(),
+    **spring("postgresql", at="billing/"),
+}
+BARE = {"requirements.txt": "fastapi\n", "main.py": FASTAPI}
+
+
+def read(path):
+    return yaml.safe_load(path.read_text())
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return make(tmp_path / "shop", SHOP)
+
+
+def test_plan_shows_the_true_stacks_with_their_evidence_and_writes_nothing(shop):
+    before = snapshot(shop)
+    plan = septet("plan", "--from-repo", shop, "--json").json
+    web = plan["spec"]["services"]["web"]
+    assert [web[key] for key in ("path", "runtime", "framework", "port", "uses")] == [
+        ".",
+        "python",
+        "flask",
+        8100,
+        ["db"],
+    ]
+    assert plan["spec"]["services"]["mailer"]["runtime"] == "container"
+    assert [(item["name"], item["path"]) for item in plan["unsupported"]] == [("mailer", "mailer")]
+    port = next(decision for decision in plan["decisions"] if decision["field"] == "services.web.port")
+    assert (port["source"], port["reason"]) == ("survey", "Dockerfile:3: exposes 8100.")
+    assert snapshot(shop) == before
+
+
+def test_the_platform_goes_beside_their_files_and_needs_no_second_survey(shop):
+    before = snapshot(shop)
+    run = septet("run", "--from-repo", shop, "--json").json
+    after = snapshot(shop)
+    assert {path: after[path] for path in before} == before
+    new = {path: content for path, (content, _) in after.items() if path not in before}
+    assert {path.split("/")[0] for path in new} == {"platform", "platform-config.yaml", "idp", ".septet", ".github"}
+    assert not [path for path, content in new.items() if b"marker" in content]
+    assert {"root-user", "literal-secret"} < {found["rule"] for found in run["findings"] if found["inherited"]}
+    assert {item["file"] for item in run["to_add"]} == {".dockerignore", ".github/workflows/platform.yml"}
+
+    services = read(shop / "platform/compose.yaml")["services"]
+    assert services["web"]["build"] == {"context": "..", "dockerfile": "Dockerfile"}
+    assert services["web"]["environment"].items() > {"DB_HOST": "db", "DB_PASSWORD": "${LOCAL_DB_PASSWORD}"}.items()
+    assert services["api"]["environment"]["PG_URI"].startswith("postgresql://app:")
+    assert "http://api:4000/health" in (shop / "platform/observability/prometheus.yml").read_text()
+    assert "./idp test" not in (shop / ".github/workflows/service-api.yml").read_text()
+
+    septet("update", "--check", "-C", shop)
+    septet("run", "--from-repo", shop)
+    assert snapshot(shop) == after
+
+
+def test_idp_keeps_its_passwords_apart_from_their_env_file(shop):
+    septet("run", "--from-repo", shop)
+    tools.run(sys.executable, "idp", "init", cwd=shop)
+    assert (shop / ".env").read_text() == SHOP[".env"]
+    assert "STRIPE_KEY=\n" in (shop / "platform/.env").read_text()
+    assert "--scanners=secret,misconfig --exit-code=0 ../mailer" in (
+        tools.run(sys.executable, "idp", "scan", "mailer", "--dry-run", cwd=shop).stdout
+    )
+
+
+def test_the_spec_can_be_changed_afterwards(shop):
+    septet("run", "--from-repo", shop)
+    septet("add", "service", "orders", "--framework", "flask", "-C", shop)
+    septet("remove", "db", "--yes", "-C", shop)
+    services = read(shop / "platform/compose.yaml")["services"]
+    assert (shop / "platform" / services["orders"]["build"] / "Dockerfile").exists()
+    assert "DB_HOST" not in services["web"]["environment"]
+
+
+def test_where_nothing_clashes_the_platform_is_at_the_root(tmp_path):
+    septet("run", "--from-repo", make(tmp_path, BARE))
+    assert (tmp_path / "compose.yaml").exists()
+    assert not (tmp_path / "platform").exists()
+    assert not septet("run", "--from-repo", tmp_path, "--json").json["written"]
+
+
+@pytest.mark.parametrize(("theirs", "ci"), [(".gitlab-ci.yml", "gitlab-ci"), ("Jenkinsfile", "jenkins")])
+def test_their_pipeline_stays_theirs_and_the_run_says_how_to_reach_ours(tmp_path, theirs, ci):
+    make(tmp_path, BARE | {theirs: "# Ours\n", "platform/notes.txt": ""})
+    assert f"idp-platform/{theirs}" in septet("run", "--from-repo", tmp_path).out
+    assert (tmp_path / theirs).read_text() == "# Ours\n"
+    assert (tmp_path / "idp-platform" / theirs).exists()
+    assert read(tmp_path / "platform-config.yaml")["ci"] == ci
+
+
+def test_words_say_where_it_runs_and_what_a_managed_database_cannot_give_is_listed(shop):
+    plan = septet("plan", "deploy it to Cloud Run with GitLab CI", "--from-repo", shop, "--json").json
+    assert (plan["spec"]["targets"], plan["spec"]["ci"]) == (["compose", "cloud-run"], "gitlab-ci")
+    assert "environments.staging.services.web.env.DB_HOST" in [item["field"] for item in plan["missing"]]
+
+
+@pytest.mark.slow
+def test_verify_judges_our_files_and_not_theirs(shop, tmp_path):
+    (tmp_path / "spec.yaml").write_text("targets: [kubernetes]\n")
+    septet("run", "--from-repo", shop, "--spec", tmp_path / "spec.yaml")
+    checks = {check["name"]: check["status"] for check in septet("verify", "-C", shop, "--json").json["checks"]}
+    assert {checks[name] for name in ("docker compose", "hadolint", "actionlint", "trivy")} == {"passed"}
+    overlay = "".join(p.read_text() for p in (shop / "platform/deploy/kubernetes/overlays/staging/web").iterdir())
+    assert "$(DB_CONNECTION_PASSWORD)" in overlay
+
+
+def test_verify_notices_that_their_dockerfile_has_gone(shop, monkeypatch):
+    septet("run", "--from-repo", shop)
+    (shop / "mailer/Dockerfile").unlink()
+    monkeypatch.setenv("PATH", "")
+    assert "../mailer/Dockerfile does not exist" in septet("verify", "-C", shop, code=1).out
+
+
+@pytest.mark.parametrize(("files", "cause"), [({}, "is not a folder"), ({"a.txt": ""}, "no service was found")])
+def test_a_folder_with_nothing_to_adopt_is_bad_input(tmp_path, files, cause):
+    assert cause in septet("run", "--from-repo", make(tmp_path / "shop", files), code=2).err
+    assert not (tmp_path / "shop/platform-config.yaml").exists()
+
+
+@pytest.mark.parametrize(
+    ("service", "cause"),
+    [
+        ({"path": "."}, "a starter needs a folder of its own"),
+        ({"path": "a", "runtime": "ruby", "build": {}}, "needs a `dockerfile`"),
+        ({"path": "a", "runtime": "node", "build": {}}, "needs `start`"),
+        ({"path": "a", "runtime": "go", "build": {"context": "b"}}, "must hold a"),
+        ({"path": "a", "runtime": "go", "build": {"context": "../b"}}, "stays inside"),
+        ({"path": "a", "runtime": "go", "build": {"manager": "npm"}}, "a manager for go"),
+        ({"path": "a", "build": {"dockerfile": "D", "start": "x"}}, "has its own"),
+        (
+            {"path": "a", "build": {"dockerfile": "D"}, "uses": ["db"], "connect": {"db": {"A": "{hots}"}}},
+            "may hold only",
+        ),
+    ],
+)
+def test_a_mistake_in_an_adopted_service_is_named(tmp_path, service, cause):
+    spec = {"services": {"a": service}, "resources": {"db": {"type": "postgres"}}}
+    (tmp_path / "spec.json").write_text(json.dumps(spec))
+    assert cause in septet("plan", "--spec", tmp_path / "spec.json", code=2).err

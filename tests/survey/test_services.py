@@ -1,0 +1,259 @@
+"""What the survey makes of each kind of repository."""
+
+import codecs
+import json
+
+import pytest
+
+from septet.survey import survey
+from tests.support.repositories import EXPRESS, FASTAPI, FLASK, SPRING, WORKSPACE, go_main, make, package, pom, spring
+
+PLAIN_FLASK = {"requirements.txt": "flask\n", "app.py": FLASK}
+PLAIN_EXPRESS = {"package.json": package("express"), "server.js": EXPRESS}
+NODE_IMAGE = "FROM node:22\nCOPY . .\nCMD node server.js\n"
+STORES = "  db: {image: 'postgres:17'}\n  cache: {image: redis}\n"
+COMPOSE = "services:\n  web: {build: ., depends_on: [db, cache], ports: ['80:4100']}\n" + STORES
+DJANGO = {
+    "manage.py": "",
+    "shop/__init__.py": "",
+    "shop/wsgi.py": "application = get_wsgi_application()\n",
+    "shop/asgi.py": "application = get_asgi_application()\n",
+}
+DEPLOYMENT = """kind: Deployment
+metadata: {name: shop}
+spec: {template: {spec: {containers: [{env: [{name: PORT, value: "8111"}]}]}}}
+"""
+
+# Each expects its services as (path, runtime, framework, port, resources).
+CASES = {
+    "a package.json for linters": (
+        PLAIN_FLASK | {"package.json": '{"scripts": {"lint": "eslint"}, "devDependencies": {"eslint": "9"}}'},
+        [(".", "python", "flask", 5000, [])],
+    ),
+    "a requirements.txt for the docs": (
+        PLAIN_EXPRESS | {"requirements.txt": "mkdocs\n"},
+        [(".", "node", "express", 4000, [])],
+    ),
+    "a library that depends on a framework": ({"requirements.txt": "flask\n", "lib.py": "import flask\n"}, []),
+    "examples, tests and what is installed": (
+        PLAIN_FLASK
+        | {f"{at}/{p}": text for at in ("examples/a", "e2e", "node_modules/b") for p, text in PLAIN_EXPRESS.items()},
+        [(".", "python", "flask", 5000, [])],
+    ),
+    "a subclass of the framework's application": (
+        {"requirements.txt": "flask\n", "app.py": "class Shop(Flask):\n    pass\n\napp = Shop(__name__)\n"},
+        [(".", "python", "flask", 5000, [])],
+    ),
+    "the container's port, not the host's or the source's": (
+        PLAIN_EXPRESS | {"Dockerfile": NODE_IMAGE, "compose.yaml": COMPOSE},
+        [(".", "node", "express", 4100, [])],
+    ),
+    "a Dockerfile for a tool": (
+        PLAIN_EXPRESS
+        | {
+            "mail.Dockerfile": "FROM node:22\nRUN npm i -g mail\nCMD mail\n",
+            "compose.yaml": "services:\n  mail: {build: {dockerfile: mail.Dockerfile}, ports: ['1080:1080']}\n",
+        },
+        [(".", "node", "express", 4000, [])],
+    ),
+    "a port that only Kubernetes states": (
+        PLAIN_FLASK
+        | {"Dockerfile": "FROM python\nCOPY . .\nCMD gunicorn -b :$PORT app:app\n", "k8s/a.yaml": DEPLOYMENT},
+        [(".", "python", "flask", 8111, [])],
+    ),
+    "a port in the entry script": (
+        PLAIN_FLASK
+        | {"Dockerfile": 'FROM python\nCOPY . .\nCMD ["./run.sh"]\n', "run.sh": "gunicorn -b :7000 app:app"},
+        [(".", "python", "flask", 7000, [])],
+    ),
+    "a cache that is used only if it is there": (
+        {
+            "requirements.txt": "flask\npsycopg2\nredis\n",
+            "app.py": FLASK + 'if "REDIS_URL" in os.environ:\n    cache = Redis(os.environ["REDIS_URL"])\n',
+            "Dockerfile": "FROM python\nCOPY . .\nCMD flask run\n",
+            "compose.yaml": COMPOSE,
+        },
+        [(".", "python", "flask", 4100, ["postgres"])],
+    ),
+    "SQLite until DATABASE_URL is set": (
+        DJANGO
+        | {
+            "requirements.txt": "Django\ndj-database-url\npsycopg2-binary\n",
+            "shop/settings.py": 'ENGINE = "django.db.backends.sqlite3"\nif "DATABASE_URL" in os.environ:\n'
+            "    DATABASE = dj_database_url.config()\n",
+        },
+        [(".", "python", "django", 8000, ["postgres"])],
+    ),
+    "two drivers, and an example that chooses": (
+        PLAIN_EXPRESS | {"package.json": package("express", "pg", "mysql2"), ".env.example": "DB_DIALECT=mysql\n"},
+        [(".", "node", "express", 4000, ["mysql"])],
+    ),
+    "Prisma's provider": (
+        PLAIN_EXPRESS | {"prisma/schema.prisma": 'datasource db {\n  provider = "postgresql"\n}\n'},
+        [(".", "node", "express", 4000, ["postgres"])],
+    ),
+    "a database in memory, and others by profile": (
+        spring("h2", "postgresql", "mysql-connector-j")
+        | {
+            "build.gradle": "",
+            "src/main/resources/application.yml": "a: b\n---\nspring.config.activate.on-profile: x\n"
+            "server: {port: 1}\n",
+            "compose.yaml": "services:\n" + STORES,
+        },
+        [(".", "java", "spring-boot", 8080, [])],
+    ),
+    "a client that nothing uses": (
+        spring("postgresql", "lettuce-core"),
+        [(".", "java", "spring-boot", 8080, ["postgres"])],
+    ),
+    "Maven modules under a parent": (
+        {"pom.xml": pom(extra="<module>a</module>"), "lib/pom.xml": pom(), "lib/src/main/java/A.java": "class A {}"}
+        | spring("spring-boot-starter-data-mongodb", at="a/")
+        | {"a/src/main/resources/application.properties": "server.port=${PORT:8181}\n"},
+        [("a", "java", "spring-boot", 8181, ["mongodb"])],
+    ),
+    "two Go servers and a tool in one module": (
+        {
+            "go.mod": "module example.com/shop\n",
+            "cmd/api/main.go": go_main(
+                "github.com/gin-gonic/gin", "example.com/shop/store", body='gin.New().Run(":81")'
+            ),
+            "cmd/hooks/main.go": go_main(),
+            "cmd/migrate/main.go": go_main("example.com/shop/store", body=""),
+            "store/store.go": 'package store\n\nimport "github.com/jackc/pgx/v5"\n',
+        },
+        [("cmd/api", "go", "gin", 81, ["postgres"]), ("cmd/hooks", "go", "net-http", 9000, [])],
+    ),
+    "another language, below its Dockerfile": (
+        {
+            "shop/Dockerfile": "FROM php:8-apache\nCOPY html /var/www\nEXPOSE 80\n",
+            "shop/html/composer.json": '"slim/slim"',
+        },
+        [("shop", "container", None, 80, [])],
+    ),
+    "a framework that has no starter": (
+        {"package.json": package("fastify"), "server.js": "app.listen({ port: 3333 })"},
+        [(".", "node", "fastify", 3333, [])],
+    ),
+    "a frontend whose only Dockerfile tests it": (
+        PLAIN_FLASK | {"ui/package.json": package("react", start="vite"), "ui/Dockerfile.e2e": NODE_IMAGE},
+        [(".", "python", "flask", 5000, [])],
+    ),
+}
+
+
+@pytest.fixture
+def look(tmp_path):
+    return lambda files, name="shop": survey(make(tmp_path / name, files))
+
+
+def only(result):
+    (service,) = result.services
+    return service.settings
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_service_is_found_and_nothing_else(look, case):
+    files, expected = CASES[case]
+    services = look(files).services
+    found = [(s.path, s.runtime, s.framework, s.port) for s in (service.settings for service in services)]
+    assert [(*row, [need.type for need in s.needs]) for row, s in zip(found, services, strict=True)] == expected
+    assert all(evidence.file in files for service in services for evidence in service.evidence.values())
+
+
+SAVED = {
+    "a byte-order mark": lambda text: codecs.BOM_UTF8 + text.encode(),
+    "UTF-16": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
+    "UTF-16, big end first": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "CRLF": lambda text: text.replace("\n", "\r\n").encode(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_how_the_files_were_saved_changes_nothing(look, way):
+    files = {f"{n}/{path}": text for n, (case, _) in enumerate(CASES.values()) for path, text in case.items()}
+    files |= {"toml/pyproject.toml": '[project]\ndependencies = ["fastapi"]\n', "toml/main.py": FASTAPI}
+    clean = look(files, "a/shop")
+    assert len(clean.services) > 15
+    assert look({path: SAVED[way](text) for path, text in files.items()}, "b/shop") == clean
+
+
+@pytest.mark.parametrize(
+    ("manager", "manifests"),
+    [
+        ("poetry", {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.11"\nDjango = "5"\npsycopg2 = "2"\n'}),
+        ("uv", {"pyproject.toml": '[project]\ndependencies = ["django>=5", "psycopg[binary]"]\n', "uv.lock": ""}),
+        ("pipenv", {"Pipfile": '[packages]\ndjango = "*"\npsycopg2 = "*"\n'}),
+        ("pip", {"requirements/prod.txt": "-r base.txt\npsycopg2\n", "requirements/base.txt": "-r prod.txt\nDjango"}),
+    ],
+)
+def test_django_with_a_package_of_settings(look, manager, manifests):
+    settings = {f"shop/settings/{name}.py": "" for name in ("__init__", "dev", "production")}
+    (service,) = look(DJANGO | settings | manifests).services
+    assert (service.settings.build.manager, service.settings.build.server) == (manager, "gunicorn")
+    assert service.settings.build.start.endswith(" shop.wsgi:application")
+    assert service.settings.env == {"DJANGO_SETTINGS_MODULE": "shop.settings.production"}
+    assert [need.type for need in service.needs] == ["postgres"]
+
+
+@pytest.mark.parametrize(
+    ("source", "loaded"),
+    [
+        ({"app/main.py": "from app import x\ndef make():\n    api = FastAPI()\n\nweb = make()\n"}, "app.main:web"),
+        ({"main.py": "def make():\n    return FastAPI()\n"}, "main:make --host 0.0.0.0 --port $PORT --factory"),
+        (
+            {"src/shop/__init__.py": "", "src/shop/api.py": FASTAPI},
+            "shop.api:app --host 0.0.0.0 --port $PORT --app-dir src",
+        ),
+    ],
+)
+def test_the_application_is_found_behind_a_factory_or_a_folder(look, source, loaded):
+    assert only(look({"requirements.txt": "fastapi", **source})).build.start.startswith(f"uvicorn {loaded}")
+
+
+@pytest.mark.parametrize(("manager", "lock"), [("pnpm", None), ("yarn", "yarn.lock"), ("npm", "package-lock.json")])
+def test_a_workspaces_app_is_built_from_its_root(look, manager, lock):
+    files = dict(WORKSPACE)
+    if lock:
+        del files["pnpm-workspace.yaml"]
+        files |= {"package.json": json.dumps({"workspaces": ["apps/*", "packages/*"]}), lock: ""}
+    service = only(look(files))
+    assert (service.path, service.build.context, service.build.manager) == ("apps/api", ".", manager)
+
+
+def test_their_dockerfile_is_used_with_its_context_and_its_stage_for_production(look):
+    dockerfile = "FROM node:22 AS prod\nCOPY shared api ./\nUSER node\nFROM prod AS dev\nCMD nodemon\n"
+    files = {f"api/{path}": text for path, text in PLAIN_EXPRESS.items()} | {"shared/a": ""}
+    dockerfile = dockerfile.replace("USER node\n", "USER node\nCMD node server.js\n")
+    service = only(look(files | {"api/Dockerfile": dockerfile}))
+    assert service.build.model_dump(exclude_none=True) == {
+        "context": ".",
+        "dockerfile": "api/Dockerfile",
+        "target": "prod",
+    }
+    assert service.user == 1000
+
+
+def test_a_dockerfile_that_copies_a_jar_built_beforehand_is_not_used(look):
+    files = spring() | {"Dockerfile": "FROM openjdk\nCOPY target/*.jar a.jar\nEXPOSE 8090\n", "target/old.jar": SPRING}
+    (service,) = look(files).services
+    assert (service.settings.build.manager, service.settings.env) == ("maven", {"SERVER_PORT": "8090"})
+    assert "target/*.jar" in service.doubts["dockerfile"].says
+
+
+def test_variables_are_sorted_into_connections_and_secrets_with_their_lines(look):
+    source = FASTAPI + (
+        "class Settings(BaseSettings):\n    stripe_key: str\n    page_size: int = 20\n    pg_host: str\n"
+        "    pg_password: str\n\n@app.get('/healthz')\ndef well():\n    return os.environ['SELDOM']\n"
+    )
+    (service,) = look({"requirements.txt": "fastapi\n# redis\nasyncpg\n", "main.py": source}).services
+    assert (service.settings.secrets, service.settings.health_path) == (["STRIPE_KEY"], "/healthz")
+    assert str(service.evidence["secrets"]) == "main.py:5: reads STRIPE_KEY."
+    (need,) = service.needs
+    assert need.variables == {"PG_HOST": "{host}", "PG_PASSWORD": "{password}"}
+    assert (need.evidence.file, need.evidence.line) == ("requirements.txt", 3)
+    assert str(service.evidence["port"]).startswith("Unsure.")
+
+
+def test_a_health_route_under_a_prefix_that_is_out_of_sight_is_not_guessed(look):
+    assert only(look(PLAIN_EXPRESS | {"routes.js": "router.get('/health', well)"})).health_path is None
