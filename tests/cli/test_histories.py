@@ -146,8 +146,9 @@ class History:
         if choices := re.findall(r"`(--[\w-]+) ([\w-]+)`", why):
             option, service = self.random.choice(choices)
             # Either way, the user has now taken a stand on every file there.
-            self.deleted -= {name for name in self.deleted if name.startswith(f"{path}/")}
-            self.touched |= {f"{path}/{name}" for name in tree(self.folder / path)}
+            there = {name for name in (*self.deleted, *tree(self.folder)) if name.startswith(f"{path}/")}
+            self.deleted -= there
+            self.touched |= there
             return [option, service]
         assert "move it aside" in why
         aside = f"{path}.{self.unique('aside')}"

@@ -44,14 +44,14 @@ def test_json_is_one_document_that_lists_what_was_written(tmp_path):
 
 def test_plan_writes_nothing_and_prints_the_contracted_json(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = septet("plan", "FastAPI with Redis on Kubernetes", "--json")
-    assert list(result.json) == ["spec", "decisions", "unsupported"]
+    result = septet("plan", "FastAPI with Redis and Datadog", "--json")
+    assert list(result.json) == ["spec", "decisions", "unsupported", "missing"]
     assert result.json["spec"]["services"]["api"]["port"] == 8000
     assert {tuple(sorted(decision)) for decision in result.json["decisions"]} == {
         ("field", "reason", "source", "value")
     }
-    assert [(item["name"], item["path"]) for item in result.json["unsupported"]] == [("kubernetes", "targets")]
-    assert "warning: unsupported: kubernetes" in result.err
+    assert [(item["name"], item["path"]) for item in result.json["unsupported"]] == [("datadog", "task")]
+    assert "warning: unsupported: datadog" in result.err
     assert 'The request says "Redis"' in septet("plan", "FastAPI with Redis").out
     assert list(tmp_path.iterdir()) == []
 
@@ -62,7 +62,6 @@ def test_plan_writes_nothing_and_prints_the_contracted_json(tmp_path, monkeypatc
         ([""], "the task is empty"),
         ([], "the task is empty"),
         (["Good morning"], "request for a platform"),
-        (["Build IDP for Go apps"], "Go is not supported"),
         (["x" * 20_001], "longer than"),
         (["--spec", "absent.yaml"], "cannot read absent.yaml"),
         (["--spec", "broken.yaml"], "broken.yaml:3: services.api.framework: 'fastpi' is not a known framework; did"),
