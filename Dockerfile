@@ -3,9 +3,9 @@ ARG BASE_IMAGE=python:3.14.7-slim-trixie
 
 FROM ${BASE_IMAGE} AS build
 WORKDIR /src
-COPY requirements/runtime.txt .
+COPY requirements/llm.txt .
 RUN python -m venv /opt/venv \
-    && /opt/venv/bin/pip install --no-cache-dir --require-hashes --requirement runtime.txt
+    && /opt/venv/bin/pip install --no-cache-dir --require-hashes --requirement llm.txt
 COPY pyproject.toml README.md ./
 COPY schemas schemas
 COPY services services

@@ -1,12 +1,14 @@
 PYTHON ?= python3
 TASK ?= Build IDP for Python FastAPI apps
 BIN := .venv/bin
+# Only a model needs its libraries.
+EXTRAS := $(if $(filter-out none,$(SEPTET_MODEL))$(findstring --model,$(EVAL_ARGS)),llm,runtime)
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint eval chaos histories tools schemas lock go-modules deploy destroy
+.PHONY: run test quick catalog lint llm eval chaos histories tools schemas lock go-modules deploy destroy
 
-run: .venv/runtime.installed
+run: .venv/$(EXTRAS).installed
 	$(BIN)/septet run "$(TASK)" -o out/
 
 test: .venv/dev.installed .tools/wheels/downloaded
@@ -25,7 +27,9 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-eval: .venv/runtime.installed
+llm: .venv/llm.installed
+
+eval: .venv/$(EXTRAS).installed
 	$(BIN)/python -m benchmarks.score_requests $(EVAL_ARGS)
 
 chaos: .venv/dev.installed
@@ -45,7 +49,8 @@ schemas: .venv/runtime.installed
 
 lock: .venv/dev.installed
 	$(LOCK) pyproject.toml -o requirements/runtime.txt
-	$(LOCK) pyproject.toml --group dev -c requirements/runtime.txt -o requirements/dev.txt
+	$(LOCK) pyproject.toml --extra llm -c requirements/runtime.txt -o requirements/llm.txt
+	$(LOCK) pyproject.toml --extra llm --group dev -c requirements/llm.txt -o requirements/dev.txt
 
 go-modules: .venv/runtime.installed
 	$(BIN)/python scripts/resolve_go_modules.py

@@ -11,6 +11,9 @@ from septet_core.agent import Decisions
 from septet_core.catalog import CONTAINER
 from septet_core.errors import InputError
 from septet_core.intake import make_task
+from septet_core.model.consult import Advice, consult
+from septet_core.model.endpoint import Model, choose_model
+from septet_core.model.report import report_on
 from septet_platform_architect.agent import AGENT
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import ArchitectFacts
@@ -22,13 +25,17 @@ def read_cases(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
 
 
-def plan(text: str) -> ArchitectFacts | None:
-    """None for a text that is refused."""
+def plan(text: str, model: Model | None = None) -> tuple[ArchitectFacts | None, Advice]:
+    """No plan for a text that is refused."""
     try:
         envelope = Envelope(run_id="eval", deadline=datetime.max.replace(tzinfo=UTC), task=make_task(text))
-        return AGENT.decide(envelope, Decisions())
     except InputError:
-        return None
+        return None, Advice()
+    advice = consult(AGENT, envelope, model)  # Its errors, like a wrong key, are no refusal of the text.
+    try:
+        return AGENT.decide(envelope, Decisions(answer=advice.answer)), advice
+    except InputError:
+        return None, advice
 
 
 def faults(platform: ArchitectFacts | None, expect: dict[str, Any]) -> Iterator[str]:
@@ -62,20 +69,44 @@ def faults(platform: ArchitectFacts | None, expect: dict[str, Any]) -> Iterator[
             yield f"{key}: {sorted(labels)}, read {sorted(map(str, have))}"
 
 
-def main() -> None:
+def score(title: str, cases: list[dict[str, Any]], model: Model | None, *, show: bool) -> None:
+    right, advices = 0, []
+    for case in cases:
+        platform, advice = plan(case["text"], model)
+        advices.append(advice)
+        if not (found := list(faults(platform, case["expect"]))):
+            right += 1
+        elif show:
+            print(f"{case['id']} {case['text']!r}\n    {'; '.join([*found, *advice.warnings])}")
+    print(f"{title}: {right} of {len(cases)} wholly right ({right / len(cases):.1%})")
+    if report := report_on(advices):
+        # Without these counts, a model that never answers would seem as good as the rules.
+        failed = sum(advice.answer is None and advice.usage is not None for advice in advices)
+        chose = sum(bool(advice.choices) for advice in advices)
+        tokens = f"{report.input_tokens:,} tokens in and {report.output_tokens:,} out"
+        print(f"  it made choices in {chose}, and gave no valid reply in {failed}; {tokens}")
+
+
+def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", type=Path, default=sorted(SETS.glob("*.jsonl")))
     parser.add_argument(
         "--show", action="store_true", help="print each miss; a set that was looked at is no longer held out"
     )
-    arguments = parser.parse_args()
-    for path in arguments.sets:
-        cases = read_cases(path)
-        misses = [(case, found) for case in cases if (found := list(faults(plan(case["text"]), case["expect"])))]
-        for case, found in misses if arguments.show else ():
-            print(f"{case['id']} {case['text']!r}\n    {'; '.join(found)}")
-        right = len(cases) - len(misses)
-        print(f"{path.stem}: {right} of {len(cases)} wholly right ({right / len(cases):.1%})")
+    parser.add_argument("--model", help="also score this model, in place of $SEPTET_MODEL")
+    parser.add_argument("--limit", type=int, metavar="N", help="take only the first N requests of each set")
+    arguments = parser.parse_args(argv)
+    if arguments.limit is not None and arguments.limit < 1:
+        parser.error("--limit must be 1 or more")
+    try:
+        model = choose_model(arguments.model)
+        for path in arguments.sets:
+            cases = read_cases(path)[: arguments.limit]
+            score(path.stem, cases, None, show=arguments.show and not model)
+            if model:
+                score(f"{path.stem}, with {model.name}", cases, model, show=arguments.show)
+    except InputError as error:
+        raise SystemExit(f"error: {error}") from None
 
 
 if __name__ == "__main__":

@@ -1,3 +1,14 @@
+locals {
+  model_key_variable = coalesce(var.model_key.variable, can(regex("^openai:", var.model)) ? "OPENAI_API_KEY" : "GOOGLE_API_KEY")
+  model_settings = {
+    SEPTET_MODEL          = var.model
+    SEPTET_MODEL_SECONDS  = tostring(var.model_seconds)
+    OPENAI_BASE_URL       = var.model_base_url
+    GOOGLE_CLOUD_LOCATION = var.model_access == "vertex" ? var.model_location : null
+  }
+  model_environment = { for name, value in local.model_settings : name => value if var.model != null && value != null }
+}
+
 resource "google_cloud_run_v2_service" "agent" {
   for_each = local.agents
 
@@ -29,11 +40,11 @@ resource "google_cloud_run_v2_service" "agent" {
       }
 
       dynamic "env" {
-        for_each = {
+        for_each = merge(local.model_environment, {
           GOOGLE_CLOUD_PROJECT        = var.project
           SEPTET_LEDGER               = "gs://${google_storage_bucket.ledger.name}"
           OTEL_EXPORTER_OTLP_ENDPOINT = "https://telemetry.googleapis.com"
-        }
+        })
         content {
           name  = env.key
           value = env.value
@@ -43,7 +54,7 @@ resource "google_cloud_run_v2_service" "agent" {
       dynamic "env" {
         for_each = var.model_access == "key" ? [var.model_key] : []
         content {
-          name = env.value.variable
+          name = local.model_key_variable
           value_source {
             secret_key_ref {
               secret  = env.value.secret

@@ -77,6 +77,50 @@ variable "max_instances" {
   default     = 10
 }
 
+variable "model" {
+  description = "The language model that the agents ask: gemini:NAME, vertex:NAME or openai:NAME. With null, the rules decide."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.model == null || can(regex("^(gemini|vertex|openai):.", var.model))
+    error_message = "model must be gemini:NAME, vertex:NAME or openai:NAME."
+  }
+
+  validation {
+    condition     = var.model_access == "vertex" || !can(regex("^vertex:", var.model))
+    error_message = "A model on Vertex AI needs model_access = \"vertex\"."
+  }
+
+  validation {
+    condition     = var.model_access == "key" || !can(regex(var.model_base_url == null ? "^(gemini|openai):" : "^gemini:", var.model))
+    error_message = "This model needs model_access = \"key\"."
+  }
+}
+
+variable "model_base_url" {
+  description = "For openai:NAME, the address of a compatible server in place of OpenAI's."
+  type        = string
+  default     = null
+}
+
+variable "model_location" {
+  description = "For vertex:NAME, where the requests are handled: global, us, eu or a region."
+  type        = string
+  default     = "global"
+}
+
+variable "model_seconds" {
+  description = "How long each agent waits for the model before its rules decide."
+  type        = number
+  default     = 60
+
+  validation {
+    condition     = contains(range(1, local.request_seconds - 59), var.model_seconds)
+    error_message = "model_seconds must be a whole number that leaves a minute of a request's ${local.request_seconds} s."
+  }
+}
+
 variable "model_access" {
   description = "What the agents may reach a language model with: none, vertex, or key (from Secret Manager)."
   type        = string
@@ -89,11 +133,11 @@ variable "model_access" {
 }
 
 variable "model_key" {
-  description = "With model_access = \"key\": the Secret Manager secret that holds it, which you create, and the variable it goes in."
+  description = "With model_access = \"key\": the Secret Manager secret that holds it, which you create, and the variable it goes in, if not the model's usual one."
   type = object({
     secret   = optional(string, "septet-model-key")
     version  = optional(string, "latest")
-    variable = optional(string, "GOOGLE_API_KEY")
+    variable = optional(string)
   })
   default = {}
 }

@@ -6,6 +6,7 @@ from typing import Annotated, Generic, Literal, Self, TypeVar
 from pydantic import AwareDatetime, Field, model_validator
 
 from septet_schemas import facts
+from septet_schemas.answers import Answer, Usage
 from septet_schemas.base import Attempt, Contract, RunId, Sha256, Traceparent
 from septet_schemas.chain import AGENTS
 from septet_schemas.lock import Lock
@@ -32,6 +33,9 @@ class BaseSection(Contract, Generic[FactsT]):
     decisions: list[Decision]
     findings: list[Finding]
     files: list[File]
+    answer: Answer | None = Field(None, description="What a language model chose, in this run or an earlier one.")
+    usage: Usage | None = Field(None, description="Set when a model was asked.")
+    warnings: list[str] | None = Field(None, description="Where a model's part was not taken.")
 
 
 class ArchitectSection(BaseSection[facts.ArchitectFacts]):
@@ -130,6 +134,14 @@ class Envelope(Header):
     @property
     def architecture(self) -> facts.ArchitectFacts:
         return self.facts(facts.ArchitectFacts)
+
+    @property
+    def lock(self) -> Lock:
+        """What the client keeps for the next run. An agent that has yet to run keeps what it had."""
+        known = (self.task.lock.answers if self.task.lock else None) or {}
+        latest: dict[str, Answer | None] = {section.agent: section.answer for section in self.sections}
+        answers = {agent: answer for agent in AGENTS if (answer := latest.get(agent, known.get(agent)))}
+        return self.architecture.lock.model_copy(update={"answers": answers or None})
 
     def facts(self, kind: type[FactsT]) -> FactsT:
         for section in self.sections:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from septet_schemas.answers import Answer
 from septet_schemas.base import Contract
 from septet_schemas.outputs import Decision, Finding, Unsupported
 from septet_schemas.spec import Spec
@@ -23,6 +24,7 @@ class Lock(Contract):
         default_factory=list, description="What the request's words asked for and did not get."
     )
     surveyed: Surveyed | None = None
+    answers: dict[str, Answer] | None = Field(None, description="What a language model chose, by agent.")
 
 
 class Site(Contract):

@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue
 from septet_schemas.base import Contract, RelativePath, Severity
 from septet_schemas.spec import Waiver
 
-Source = Literal["spec", "task", "survey", "rule", "default"]
+Source = Literal["spec", "task", "survey", "rule", "default", "model"]
 
 
 class Decision(Contract):
@@ -15,7 +15,7 @@ class Decision(Contract):
     value: JsonValue
     reason: str
     source: Source = Field(
-        description="spec and task were asked for; survey found it; rule follows; default is assumed."
+        description="spec and task were asked for; survey found it; model chose it; rule follows; default is assumed."
     )
 
 

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from septet_schemas.answers import Usage
 from septet_schemas.base import Attempt, Contract, RunId, Sha256
 
 StepStatus = Literal["done", "blocked", "failed"]
@@ -25,6 +26,8 @@ class StepRecord(Record):
     deadline: AwareDatetime | None = None
     task_sha256: Sha256 | None = Field(None, description="Tells a duplicate from a run id used twice.")
     attributes: dict[str, str] = Field(description="The attributes of that message.")
+    usage: Usage | None = Field(None, description="Set when a model was asked.")
+    warnings: list[str] | None = Field(None, description="Where a model's part was not taken.")
 
 
 class AttemptRecord(Record):

@@ -97,12 +97,16 @@ CommandLine = Annotated[
 Version = Annotated[Scalar, Field(pattern=r"^\d+(\.\d+){0,2}$")]
 Word = Annotated[str, Field(pattern=r"^\w[\w.:-]{0,99}$")]
 Gigabytes = Annotated[int, Field(ge=1, le=65536)]
+# Below 95%, a burn rate of 14.4 would be more than every request, and the alert could never fire.
+Availability = Annotated[float, Field(ge=95, le=99.999)]
+Lifecycle = Literal["experimental", "production", "deprecated"]
+Interval = Literal["daily", "weekly", "monthly"]
+Shortcuts = Literal["make", "vscode"]
 
 
 class Slo(Contract):
-    # Below 95%, a burn rate of 14.4 would be more than every request, and the alert could never fire.
-    availability: float | None = Field(
-        None, ge=95, le=99.999, description="Percentage of requests, over 30 days, that must not get a 5xx."
+    availability: Availability | None = Field(
+        None, description="Percentage of requests, over 30 days, that must not get a 5xx."
     )
     latency_ms: Annotated[int, AfterValidator(_check_bucket)] | None = Field(
         None,
@@ -150,6 +154,7 @@ class ServiceSpec(Contract):
     public: bool | None = Field(None, description="Whether it is meant to be reached from the internet.")
     description: Text | None = Field(None, description="What it is for, in a line.")
     owner: Label | None = Field(None, description="The team that answers for it.")
+    lifecycle: Lifecycle | None = Field(None, description="Its stage of life, as the catalog shows it.")
     uses: list[Label] | None = Field(None, description="Names of the resources that it connects to.")
     connect: dict[Label, dict[Variable, Text]] | None = Field(
         None,
@@ -232,6 +237,11 @@ class SecuritySpec(Contract):
     )
 
 
+class DependencyUpdates(Contract):
+    interval: Interval | None = Field(None, description="How often newer dependencies are proposed.")
+    cooldown_days: int | None = Field(None, ge=1, le=90, description="How old a release must be first.")
+
+
 class Waiver(Contract):
     rule: Label = Field(description="The rule whose finding is accepted.")
     path: Label = Field(description="The file that the finding names.")
@@ -267,6 +277,8 @@ class Spec(Contract):
     environments: dict[Label, EnvironmentSpec] | None = Field(None, description="Where to deploy.")
     services: dict[Label, ServiceSpec] | None = Field(None, description="What the teams run, by name.")
     resources: dict[Label, ResourceSpec] | None = Field(None, description="Datastores, by name.")
+    dependency_updates: DependencyUpdates | None = Field(None, description="How the update bot behaves.")
+    shortcuts: Shortcuts | None = Field(None, description="Also offers the commands of ./idp in this tool.")
     security: SecuritySpec | None = Field(None, description="How strict the security gate is.")
     waivers: list[Waiver] | None = Field(None, description="Findings that are accepted for a time.")
     septet_source: Annotated[str, AfterValidator(_check_pinned)] | None = Field(

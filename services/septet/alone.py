@@ -20,6 +20,7 @@ from septet_core.deliver import DEFAULT_RUN_TIME, utc_now
 from septet_core.errors import BadEvent, InputError, summarise
 from septet_core.intake import make_task
 from septet_core.ledger.runs import sha256
+from septet_core.model.endpoint import Model
 from septet_core.spec.source import SpecSource, load_file, read_text
 from septet_schemas.base import Contract
 from septet_schemas.chain import AGENTS, agents_before
@@ -36,23 +37,27 @@ def output_folder() -> Path | None:
     return Path(value) if (value := os.environ.get(FOLDER_VARIABLE)) else None
 
 
-def run_alone(name: str, text: str | None, context: Context, folder: Path | None) -> tuple[Advanced, Changes | None]:
+def run_alone(
+    name: str, text: str | None, context: Context, folder: Path | None, model: Model | None = None
+) -> tuple[Advanced, Changes | None]:
     """The grown envelope, and what changed in the folder if there is one and the run is not blocked."""
     agent = load_agent(name)
     if folder:
         recover(folder)
-    envelope = context if isinstance(context, Envelope) else _find_context(name, text, context, folder)
+    envelope = context if isinstance(context, Envelope) else _find_context(name, text, context, folder, model)
     if text and text.strip() and envelope.task.text not in (None, make_task(text).text):
         raise InputError(f"the context was made for another task; leave the task out, or start again at {AGENTS[0]}")
     # Running an agent again replaces its section, and so outdates the later ones.
     earlier = envelope.sections[: len(agents_before(name))]
-    advanced = advance(agent, envelope.model_copy(update={"sections": earlier}), utc_now().date())
+    advanced = advance(agent, envelope.model_copy(update={"sections": earlier}), utc_now().date(), model)
     if folder is None or advanced.blocked_by:
         return advanced, None
     return advanced, write_platform(folder, advanced.envelope, _work_files(advanced.envelope, folder))
 
 
-def _find_context(name: str, text: str | None, source: SpecSource | None, folder: Path | None) -> Envelope:
+def _find_context(
+    name: str, text: str | None, source: SpecSource | None, folder: Path | None, model: Model | None
+) -> Envelope:
     is_first = name == AGENTS[0]
     if folder and not source and not (is_first and text):
         if not is_first and (stored := _read_work(folder)):
@@ -63,7 +68,7 @@ def _find_context(name: str, text: str | None, source: SpecSource | None, folder
         return new_envelope(Task())  # The step then names the agent that is missing.
     lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
     envelope = new_envelope(make_task(text, source, lock, overrides))
-    return envelope if is_first else advance(load_agent(AGENTS[0]), envelope, utc_now().date()).envelope
+    return envelope if is_first else advance(load_agent(AGENTS[0]), envelope, utc_now().date(), model).envelope
 
 
 def new_envelope(task: Task, sections: list[Section] | None = None) -> Envelope:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from septet import emulator
-from septet.wiring import EMULATOR_VARIABLE, LEDGER_VARIABLE, PROJECT_VARIABLE, Deployment
+from septet.wiring import EMULATOR_VARIABLE, LEDGER_VARIABLE, PROJECT_VARIABLE, Deployment, served_model
 from septet_core.errors import Unavailable
 from septet_schemas.chain import AGENTS
 
@@ -72,5 +72,7 @@ def start_chain(project: str | None, ledger: str | None) -> Iterator[DevChain]:
             urls[name] = f"http://127.0.0.1:{port}"
         for url in urls.values():
             emulator.wait_until_answers(f"{url}/health", lambda: all(p.poll() is None for p in processes.values()))
-        emulator.create_chain(host, deployment.project, urls)
+        # A message must not come again while its agent still waits for the model.
+        model_seconds = int(model.seconds) if (model := served_model()) else 0
+        emulator.create_chain(host, deployment.project, urls, ack_seconds=emulator.ACK_SECONDS + model_seconds)
         yield DevChain(environment, urls, processes)

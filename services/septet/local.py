@@ -10,12 +10,15 @@ from septet_core.deliver import Courier, utc_now
 from septet_core.ledger import Ledger
 from septet_core.ledger.memory import MemoryLedger
 from septet_core.ledger.runs import RunLedger
+from septet_core.model.endpoint import Model
 from septet_core.status import RunStatus, final_envelope, read_status
 from septet_schemas.chain import AGENTS, RESULTS_TOPIC, topic_of
 from septet_schemas.envelope import Envelope, Task
 
 
-def run_in_process(task: Task, ledger: Ledger, watch: Callable[[RunStatus], None] | None = None) -> RunStatus:
+def run_in_process(
+    task: Task, ledger: Ledger, watch: Callable[[RunStatus], None] | None = None, model: Model | None = None
+) -> RunStatus:
     bus = InProcessBus()
     run = Client(bus, ledger).start(task)
 
@@ -25,7 +28,7 @@ def run_in_process(task: Task, ledger: Ledger, watch: Callable[[RunStatus], None
 
     for name in AGENTS:
         bus.subscribe(topic_of(name), report)
-        bus.subscribe(topic_of(name), Courier(load_agent(name), bus, ledger).deliver)
+        bus.subscribe(topic_of(name), Courier(load_agent(name), bus, ledger, model=model).deliver)
     bus.subscribe(RESULTS_TOPIC, report)
     bus.drain()
     return read_status(run, utc_now())

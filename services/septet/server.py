@@ -10,7 +10,7 @@ from functions_framework.aio import create_asgi_app
 from starlette.types import ASGIApp
 
 from septet import alone
-from septet.wiring import PROJECT_VARIABLE, load_agent, served_courier
+from septet.wiring import PROJECT_VARIABLE, load_agent, served_courier, served_model
 from septet_core.a2a.routes import a2a_routes
 from septet_core.a2a.skills import Skills
 from septet_core.advance import Advanced
@@ -25,6 +25,7 @@ SHUTDOWN_SECONDS = 8
 
 
 def build_app(name: str) -> ASGIApp:
+    served_model()  # A model that is set up wrongly stops the start, and not each run.
     skills = Skills(load_agent(name), partial(_advance, name), partial(served_courier, name))
     source = str(Path(__file__).with_name("functions.py"))
     function_app = create_asgi_app(target=identifier(name), source=source, signature_type="cloudevent")  # type: ignore[no-untyped-call]
@@ -32,7 +33,7 @@ def build_app(name: str) -> ASGIApp:
 
 
 def _advance(name: str, text: str | None, context: Context) -> Advanced:
-    advanced, changes = alone.run_alone(name, text, context, alone.output_folder())
+    advanced, changes = alone.run_alone(name, text, context, alone.output_folder(), served_model())
     if changes and changes.conflicts:
         conflicts = "".join(f"\n{path}: {why}" for path, why in changes.conflicts.items())
         raise InputError(f"nothing was written in {alone.FOLDER_VARIABLE}:{conflicts}")

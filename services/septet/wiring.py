@@ -13,6 +13,7 @@ from septet_core.deliver import DEFAULT_RUN_TIME, Courier
 from septet_core.errors import InputError
 from septet_core.ledger import Ledger
 from septet_core.ledger.directory import DirectoryLedger
+from septet_core.model.endpoint import Model, choose_model
 from septet_core.names import identifier
 from septet_core.spec.problems import not_one_of
 from septet_schemas.chain import AGENTS, LEDGER_BUCKET_SUFFIX
@@ -80,6 +81,11 @@ class Deployment:
 
 
 @cache
+def served_model() -> Model | None:
+    return choose_model()
+
+
+@cache
 def served_courier(name: str) -> Courier:
     """Made on the first event, so that an agent answers `/health` with no credentials."""
     from septet_core.telemetry import open_tracer
@@ -91,4 +97,5 @@ def served_courier(name: str) -> Courier:
         deployment.ledger(),
         tracer=open_tracer(name, deployment.project),
         run_time=deployment.run_time,
+        model=served_model(),
     )

@@ -1,18 +1,38 @@
 """The CI/CD agent."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from septet_cicd.access import Access, Route, plan_route
 from septet_cicd.pipelines import Stages, drift_plan, platform_plan, service_plan
-from septet_cicd.updates import COOLDOWN_DAYS
+from septet_cicd.updates import COOLDOWN_DAYS, Updates
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
 from septet_core.catalog.entries import CiSystem
+from septet_core.model.questions import Setting, asking
+from septet_schemas.base import Contract
 from septet_schemas.conventions import Verb
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CicdFacts, Pipeline, SecurityFacts
 from septet_schemas.outputs import Decision
+from septet_schemas.spec import DependencyUpdates, Interval
 
 
-def decide(envelope: Envelope, decisions: Decisions) -> Stages:
+class Settings(Contract):
+    stages: Stages
+    updates: Updates
+
+
+def open_to_a_model() -> list[Setting]:
+    longer = Annotated[int, Field(ge=COOLDOWN_DAYS, le=90)]  # The wait is a guard, so a model may only lengthen it.
+    return [
+        Setting("update_interval", "dependency_updates.interval", Interval, "How often updates are proposed."),
+        Setting("cooldown_days", "dependency_updates.cooldown_days", longer, "How old a release must be first."),
+    ]
+
+
+def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     stages = Stages(source_stages=(Verb.LINT, Verb.TEST), image_stages=(Verb.BUILD, Verb.SBOM, Verb.SCAN))
     blocks_at = envelope.facts(SecurityFacts).policy.blocks_at
     decisions.add(
@@ -28,9 +48,12 @@ def decide(envelope: Envelope, decisions: Decisions) -> Stages:
     system = load_catalog().ci_systems[envelope.architecture.ci]
     if (route := plan_route(envelope.architecture)).deployments:
         _explain_route(route, system, decisions)
-    reason = f"It works with {system.title}. A release must be {COOLDOWN_DAYS} days old, in case it was hijacked."
+    asked = envelope.architecture.spec.dependency_updates or DependencyUpdates()
+    interval = decisions.settle("dependency_updates.interval", asked.interval, None)
+    days = decisions.settle("dependency_updates.cooldown_days", asked.cooldown_days, COOLDOWN_DAYS)
+    reason = f"It works with {system.title}. A release must be {days} days old, in case it was hijacked."
     decisions.add("cicd.dependency_updates", system.updater, "rule", reason)
-    return stages
+    return Settings(stages=stages, updates=Updates(interval=interval, cooldown_days=days))
 
 
 def _explain_route(route: Route, system: CiSystem, decisions: Decisions) -> None:
@@ -51,8 +74,8 @@ def _ways(access: Access, system: CiSystem) -> list[str]:
     return [*ways, "the cluster by kubeconfig"] if access.by_kubeconfig else ways
 
 
-def render(envelope: Envelope, stages: Stages, decisions: list[Decision]) -> Rendered:
-    platform = envelope.architecture
+def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
+    platform, stages = envelope.architecture, settings.stages
     system, route = implementation("septet_cicd", platform.ci), plan_route(platform)
     plans = [
         *(service_plan(s, platform, stages, route) for s in platform.services.values()),
@@ -70,7 +93,7 @@ def render(envelope: Envelope, stages: Stages, decisions: list[Decision]) -> Ren
         settings={name: list(system.settings(route.of(name))) for name in platform.environments},
         programs=sorted({program for access in route for program in access.programs}),
     )
-    return Rendered(facts, system.files(envelope, plans, route))
+    return Rendered(facts, system.files(envelope, plans, route, settings.updates))
 
 
 AGENT = Agent(
@@ -78,4 +101,5 @@ AGENT = Agent(
     description="Writes a pipeline for each service that tests, builds and scans it, and promotes that one image.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

@@ -36,8 +36,8 @@ def settings(access: Access) -> Iterator[CiSetting]:
     return variables(access, plain="variable", secret="secret", file="secret")
 
 
-def files(envelope: Envelope, plans: list[Plan], route: Route) -> list[File]:
-    return [*map(_workflow, plans), updates.dependabot(envelope)]
+def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Updates) -> list[File]:
+    return [*map(_workflow, plans), updates.dependabot(envelope, bot)]
 
 
 def _workflow(plan: Plan) -> File:

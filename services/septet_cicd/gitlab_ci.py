@@ -34,8 +34,8 @@ def settings(access: Access) -> Iterator[CiSetting]:
     return variables(access, plain="variable", secret="variable", file="file")
 
 
-def files(envelope: Envelope, plans: list[Plan], route: Route) -> list[File]:
-    return [_root(plans), _common(plans, route), *map(_child, plans), updates.renovate(envelope, "gitlabci")]
+def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Updates) -> list[File]:
+    return [_root(plans), _common(plans, route), *map(_child, plans), updates.renovate(envelope, bot, "gitlabci")]
 
 
 def _root(plans: list[Plan]) -> File:

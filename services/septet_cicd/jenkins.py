@@ -46,7 +46,7 @@ def settings(access: Access) -> Iterator[CiSetting]:
         yield CiSetting(name=_credential(access, "kubeconfig"), kind="Secret file", holds=access.kubeconfig)
 
 
-def files(envelope: Envelope, plans: list[Plan], route: Route) -> list[File]:
+def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Updates) -> list[File]:
     jobs = [job for plan in plans for job in plan.jobs]
     data = {
         "sign_in": {access.name: _sign_in(access) for access in route},
@@ -69,7 +69,7 @@ def files(envelope: Envelope, plans: list[Plan], route: Route) -> list[File]:
         File(path=JENKINSFILE, content=jenkinsfile),
         File(path=DATA_FILE, content=document(without_empty(data), header=header, spaced=("pipelines",))),
         File(path=RENOVATE_FILE, content=renovate),
-        updates.renovate(envelope),
+        updates.renovate(envelope, bot),
     ]
 
 

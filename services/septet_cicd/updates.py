@@ -6,11 +6,18 @@ from collections import defaultdict
 from septet_core.catalog import load_catalog
 from septet_core.rendering import to_json
 from septet_core.yaml_text import document
+from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import File
+from septet_schemas.spec import Interval
 
 COOLDOWN_DAYS = 7
 _WHY_WAIT = "The cooldown gives a hijacked release time to be found and withdrawn."
+
+
+class Updates(Contract):
+    interval: Interval | None  # None leaves it to the bot's usual pace.
+    cooldown_days: int
 
 
 def _folders(envelope: Envelope) -> dict[str, list[str]]:
@@ -26,28 +33,28 @@ def _folders(envelope: Envelope) -> dict[str, list[str]]:
     return {ecosystem: paths for ecosystem, paths in folders.items() if paths}
 
 
-def dependabot(envelope: Envelope) -> File:
+def dependabot(envelope: Envelope, settings: Updates) -> File:
     updates = [
         {
             "package-ecosystem": ecosystem,
             "directories": [f"/{folder}" for folder in folders],
-            "schedule": {"interval": "weekly"},
-            "cooldown": {"default-days": COOLDOWN_DAYS},
+            "schedule": {"interval": settings.interval or "weekly"},
+            "cooldown": {"default-days": settings.cooldown_days},
         }
         for ecosystem, folders in {"github-actions": [""], **_folders(envelope)}.items()
     ]
     return File(path=".github/dependabot.yml", content=document({"version": 2, "updates": updates}, header=_WHY_WAIT))
 
 
-def renovate(envelope: Envelope, *own_managers: str) -> File:
+def renovate(envelope: Envelope, settings: Updates, *own_managers: str) -> File:
     managers = [load_catalog().renovate_managers.get(ecosystem, ecosystem) for ecosystem in _folders(envelope)]
     config = {
         "$schema": "https://docs.renovatebot.com/renovate-schema.json",
         "description": _WHY_WAIT,
-        "extends": ["config:recommended"],
+        "extends": ["config:recommended", *([f"schedule:{settings.interval}"] if settings.interval else [])],
         # To Renovate, an empty list means every manager.
         "enabledManagers": [*managers, *own_managers] or ["dockerfile"],
-        "minimumReleaseAge": f"{COOLDOWN_DAYS} days",
+        "minimumReleaseAge": f"{settings.cooldown_days} days",
         # Only Docker Hub dates its images, and the rest would wait for ever.
         "minimumReleaseAgeBehaviour": "timestamp-optional",
         **({"postUpdateOptions": ["gomodTidy"]} if "gomod" in managers else {}),

@@ -6,6 +6,8 @@ from typing import Any
 
 from septet_core.agent import Agent, Decisions, placed
 from septet_core.errors import InputError
+from septet_core.model.consult import consult
+from septet_core.model.endpoint import Model
 from septet_core.policy.report import report_files
 from septet_core.policy.scan import scan_files, scan_task
 from septet_core.policy.verdict import blocking_findings, policy_of
@@ -22,13 +24,14 @@ class Advanced:
     blocked_by: list[Finding]
 
 
-def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
+def advance(agent: Agent[Any], envelope: Envelope, today: date, model: Model | None = None) -> Advanced:
     _check_turn(agent.name, envelope)
     # Without a bus, nothing else stops a caller from handing a blocked envelope on.
     if blocked_by := blocking_findings(envelope, today):
         return Advanced(envelope, blocked_by)
 
-    decisions = Decisions(envelope.decisions)
+    advice = consult(agent, envelope, model)
+    decisions = Decisions(envelope.decisions, advice.answer)
     with overriding(agent.name, envelope.task.templates or {}):
         settings = agent.decide(envelope, decisions)
         rendered = agent.render(envelope, settings, decisions)
@@ -41,6 +44,7 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date) -> Advanced:
         findings += scan_files(rendered.files)
 
     section = {"agent": agent.name, "facts": rendered.facts, "decisions": decisions, "findings": findings}
+    section |= {"answer": advice.answer, "usage": advice.usage, "warnings": advice.warnings or None}
     grown = _append(envelope, {**section, "files": rendered.files})
     if agent.name == AGENTS[-1]:
         grown = _append(

@@ -8,7 +8,9 @@ from typing import Any, Generic, TypeVar, cast
 
 from pydantic import JsonValue
 
+from septet_core.model.questions import Asker, Latitude
 from septet_core.names import identifier
+from septet_schemas.answers import Answer
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File, Finding, Source
@@ -18,10 +20,12 @@ SettingsT = TypeVar("SettingsT", bound=Contract)
 ValueT = TypeVar("ValueT")
 
 FROM_THE_SPEC = "The spec says so."
+BY_A_MODEL = "Chosen by a model"
 _HEADINGS: dict[Source, str] = {
     "spec": "Asked for",
     "task": "Asked for",
     "survey": "Found in the repository",
+    "model": BY_A_MODEL,
     "default": "Assumed",
     "rule": "Derived",
 }
@@ -30,20 +34,31 @@ _HEADINGS: dict[Source, str] = {
 class Decisions(list[Decision]):
     """Where decide records each thing that it settles, with the reason."""
 
-    def __init__(self, earlier: Iterable[Decision] = ()) -> None:
+    def __init__(self, earlier: Iterable[Decision] = (), answer: Answer | None = None) -> None:
         super().__init__()
         self._explained = {decision.field for decision in earlier}
+        self.has_model = answer is not None
+        self.chosen = {
+            choice.field: Decision(field=choice.field, value=choice.value, reason=choice.reason, source="model")
+            for choice in (answer.choices if answer else [])
+        }
+        self.latitude = Latitude()
 
     def add(self, field: str, value: JsonValue, source: Source, reason: str) -> None:
         self.append(Decision(field=field, value=value, source=source, reason=reason))
 
-    def settle(self, field: str, asked: ValueT | None, default: ValueT, why_default: str) -> ValueT:
-        """What the spec asks for, or else the default."""
+    def settle(self, field: str, asked: ValueT | None, default: ValueT, why_default: str | None = None) -> ValueT:
+        """What the spec asks for, or else a model's choice, or else the default, which is recorded if it has a why."""
         value: Any = default if asked is None else asked
-        if asked is None:
+        (self.latitude.assumed if asked is None else self.latitude.stated)[field] = value
+        if asked is not None:
+            if field not in self._explained:
+                self.add(field, value, "spec", FROM_THE_SPEC)
+        elif field in self.chosen:
+            self.append(self.chosen[field])
+            value = self.chosen[field].value
+        elif why_default:
             self.add(field, value, "default", why_default)
-        elif field not in self._explained:
-            self.add(field, value, "spec", FROM_THE_SPEC)
         return cast(ValueT, value)
 
 
@@ -60,6 +75,7 @@ class Agent(Generic[SettingsT]):
     description: str
     decide: Callable[[Envelope, Decisions], SettingsT]
     render: Callable[[Envelope, SettingsT, list[Decision]], Rendered]
+    ask: Asker | None = None  # What a model may decide.
 
 
 def placed(files: list[File], layout: Layout) -> list[File]:

@@ -6,7 +6,7 @@ acknowledges the message. An exception is a passing fault, and asks for it again
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -17,6 +17,7 @@ from septet_core.bus import Bus, Message
 from septet_core.errors import BadEvent, InputError, Unavailable
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger, Step, sha256
+from septet_core.model.endpoint import Model
 from septet_core.redaction import redact
 from septet_core.tracing import Tracer, no_tracing
 from septet_schemas.chain import AGENTS, RESULTS_TOPIC, agent_after, agents_before, topic_of
@@ -46,6 +47,7 @@ class Courier:
     clock: Callable[[], datetime] = utc_now
     tracer: Tracer = no_tracing
     run_time: timedelta = DEFAULT_RUN_TIME
+    model: Model | None = None
 
     def deliver(self, message: Message) -> None:
         name = self.agent.name
@@ -141,8 +143,13 @@ class Courier:
         started = self.clock()
         run_id, attempt = envelope.run_id, envelope.attempt
         status: StepStatus
+        details: dict[str, Any] = {"deadline": envelope.deadline, "task_sha256": self._task_hash(envelope)}
         try:
-            advanced = advance(self.agent, envelope, started.date())
+            advanced = advance(self.agent, envelope, started.date(), self._model_within(envelope, started))
+            for section in advanced.envelope.sections[len(envelope.sections) :]:
+                details |= {"usage": section.usage, "warnings": section.warnings}
+                for warning in section.warnings or []:
+                    self._log(logging.WARNING, run_id, attempt, warning)
             if findings := advanced.blocked_by[:MAX_FINDINGS_IN_OUTCOME]:
                 blocked = RunBlocked(run_id=run_id, attempt=attempt, agent=self.agent.name, findings=findings)
                 status, message = "blocked", codec.encode_outcome(blocked)
@@ -156,8 +163,12 @@ class Courier:
             status, message = "failed", codec.encode_outcome(fault)
             if not envelope.sections:
                 run.keep_task(envelope.task)  # No earlier record holds it for a retry.
-        details = {"deadline": envelope.deadline, "task_sha256": self._task_hash(envelope)}
         return self._step(status, message, run_id, attempt, started, **details)
+
+    def _model_within(self, envelope: Envelope, now: datetime) -> Model | None:
+        """Each agent that is left gets a share of the time, and one is spare, so a slow model stalls no run."""
+        share = (envelope.deadline - now).total_seconds() / (len(AGENTS) - len(envelope.sections) + 1)
+        return self.model and replace(self.model, seconds=min(self.model.seconds, share))
 
     def _step(
         self,

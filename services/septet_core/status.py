@@ -8,6 +8,8 @@ from septet_core import codec
 from septet_core.errors import InputError
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RUNS_FOLDER, RunLedger, Step
+from septet_core.model.report import ModelReport, report_on
+from septet_schemas.answers import Usage
 from septet_schemas.base import RUN_ID_PATTERN, Contract
 from septet_schemas.chain import AGENTS
 from septet_schemas.envelope import Envelope
@@ -29,6 +31,8 @@ class StepSummary(Contract):
     attempt: int
     started_at: datetime
     seconds: float
+    usage: Usage | None = None
+    warnings: list[str] | None = None
 
 
 class RunStatus(Contract):
@@ -43,6 +47,7 @@ class RunStatus(Contract):
     message: str | None = None
     findings: list[Finding] | None = None
     outcome_unsent: bool | None = None  # It is recorded, and Pub/Sub gave up before it was published.
+    model: ModelReport | None = None
 
 
 def find_run(ledger: Ledger, name: str) -> RunLedger:
@@ -95,12 +100,13 @@ def read_status(run: RunLedger, now: datetime) -> RunStatus:
         details |= {"outcome_unsent": True, "message": "its outcome may not have reached the results topic"}
     summaries = [
         StepSummary(
-            **record.model_dump(include={"agent", "status", "attempt", "started_at"}),
+            **record.model_dump(include={"agent", "status", "attempt", "started_at", "usage", "warnings"}),
             seconds=round((record.finished_at - record.started_at).total_seconds(), 3),
         )
         for record in (step.record for step in steps)
     ]
     common = {"run_id": run.run_id, "attempt": attempt, "deadline": deadline, "steps": summaries}
+    details["model"] = report_on(summaries)
     return RunStatus.model_validate({**common, "started_at": min(starts, default=now), **details})
 
 

@@ -2,25 +2,38 @@
 
 from septet_core.agent import Agent, Decisions, Rendered
 from septet_core.catalog import load_catalog
+from septet_core.model.questions import Setting, asking
 from septet_devex.cli_files import cli_files
 from septet_devex.commands import COMMANDS, applicable_verbs
+from septet_devex.shortcuts import SHORTCUTS
 from septet_devex.starters import TEMPLATES, starter_files
 from septet_schemas.base import Contract
 from septet_schemas.conventions import BACKUP_DIR, Verb
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CicdFacts, DevexFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
 from septet_schemas.outputs import Decision, File
+from septet_schemas.spec import Shortcuts
 
 
 class Settings(Contract):
     verbs: list[Verb]
+    shortcuts: Shortcuts | None
+
+
+def open_to_a_model() -> list[Setting]:
+    meaning = "Offers the platform's commands as Makefile targets or VS Code tasks, if the team works that way."
+    return [Setting("shortcuts", "shortcuts", Shortcuts, meaning)]
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     verbs = applicable_verbs(envelope.architecture)
     reason = "Those that apply to this platform. The pipelines call the same ones."
     decisions.add("devex.commands", [str(verb) for verb in verbs], "rule", reason)
-    return Settings(verbs=verbs)
+    shortcuts = envelope.architecture.spec.shortcuts
+    # An adopted repository may have these files already, so there only the spec asks for them.
+    if shortcuts or not envelope.architecture.lock.surveyed:
+        shortcuts = decisions.settle("shortcuts", shortcuts, None)
+    return Settings(verbs=verbs, shortcuts=shortcuts)
 
 
 def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
@@ -45,6 +58,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         *cli_files(envelope, settings.verbs),
         *(file for service in platform.services.values() for file in starter_files(service, platform)),
     ]
+    if settings.shortcuts:
+        files.append(SHORTCUTS[settings.shortcuts]({verb: COMMANDS[verb] for verb in settings.verbs}))
     return Rendered(facts, files)
 
 
@@ -53,4 +68,5 @@ AGENT = Agent(
     description="Writes each service's starter source, the ./idp command line and the README.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

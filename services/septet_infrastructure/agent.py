@@ -2,6 +2,7 @@
 
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
+from septet_core.model.questions import Setting, asking, one_of
 from septet_core.names import data_volume
 from septet_infrastructure import google_bootstrap
 from septet_infrastructure.capacity import settle_capacities, settle_sizes
@@ -11,11 +12,23 @@ from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import Capacity, Container, InfrastructureFacts
 from septet_schemas.outputs import Decision
+from septet_schemas.spec import Gigabytes
 
 
 class Settings(Contract):
     sizes: dict[str, str]
     capacities: dict[str, dict[str, Capacity]]
+
+
+def open_to_a_model() -> list[Setting]:
+    sizes = load_catalog().sizes
+    limits = "; ".join(f"{name} is {size.cpus:g} CPU and {size.memory_mb} MB" for name, size in sizes.items())
+    # A deployed disk cannot shrink, so its size needs the user's words behind it.
+    return [
+        Setting("service_size", "services.*.size", one_of(*sizes), f"For one instance: {limits}.", needs_words=False),
+        Setting("resource_size", "resources.*.size", one_of(*sizes), "For a datastore.", needs_words=False),
+        Setting("storage_gb", "environments.*.resources.*.storage_gb", Gigabytes, "A deployed datastore's disk."),
+    ]
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
@@ -60,4 +73,5 @@ AGENT = Agent(
     description="Writes the Dockerfiles, the local stack, and the Kubernetes manifests or Terraform that deploy it.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

@@ -3,6 +3,7 @@
 from septet_core import google_cloud
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
+from septet_core.model.questions import Setting, asking, one_of
 from septet_core.names import GRAFANA
 from septet_core.rendering import Templates
 from septet_observability.dashboard import dashboard_uid
@@ -10,10 +11,11 @@ from septet_observability.queries import Queries
 from septet_observability.rules import LATENCY_PERCENT, burn_rules, has_latency_objective, standing_alert
 from septet_observability.targets.compose import FOLDER, GRAFANA_USER
 from septet_schemas.base import Contract
-from septet_schemas.conventions import PROMETHEUS_CONFIG
+from septet_schemas.conventions import LATENCY_BUCKETS_MS, PROMETHEUS_CONFIG
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts, Monitoring, ObservabilityFacts
 from septet_schemas.outputs import Decision, File
+from septet_schemas.spec import Availability
 
 TEMPLATES = Templates("septet_observability")
 _MINUTES_IN_30_DAYS = 30 * 24 * 60
@@ -28,6 +30,14 @@ class Settings(Contract):
     objectives: dict[str, Objective]
 
 
+def open_to_a_model() -> list[Setting]:
+    latency = f"{LATENCY_PERCENT:g}% of requests are answered within this."
+    return [
+        Setting("availability", "services.*.slo.availability", Availability, "The percentage that must succeed."),
+        Setting("latency_ms", "services.*.slo.latency_ms", one_of(*LATENCY_BUCKETS_MS), latency),
+    ]
+
+
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     defaults = load_catalog().defaults
     minutes = round(_MINUTES_IN_30_DAYS * (1 - defaults.availability / 100))
@@ -36,17 +46,16 @@ def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     objectives = {}
     for name, service in envelope.architecture.services.items():
         at, slo = f"services.{name}.slo", service.slo
+        availability, latency_ms = slo.availability or defaults.availability, slo.latency_ms or defaults.latency_ms
         if service.is_web or service.paths.metrics:
-            decisions.settle(f"{at}.availability", slo.availability, defaults.availability, why_availability)
+            availability = decisions.settle(f"{at}.availability", slo.availability, availability, why_availability)
         if has_latency_objective(service):
-            decisions.settle(f"{at}.latency_ms", slo.latency_ms, defaults.latency_ms, why_latency)
+            latency_ms = decisions.settle(f"{at}.latency_ms", slo.latency_ms, latency_ms, why_latency)
         if not service.is_job and not service.paths.metrics:
             how = "probed from outside" if service.port else "watched only where it is deployed"
             reason = "It has no `metrics_path`, so Prometheus can tell only whether it is up."
             decisions.add(f"services.{name}.monitoring", how, "default", reason)
-        objectives[name] = Objective(
-            availability=slo.availability or defaults.availability, latency_ms=slo.latency_ms or defaults.latency_ms
-        )
+        objectives[name] = Objective(availability=availability, latency_ms=latency_ms)
     return Settings(objectives=objectives)
 
 
@@ -84,4 +93,5 @@ AGENT = Agent(
     description="Wires in Prometheus and Grafana, with a dashboard and burn-rate alerts for each service.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

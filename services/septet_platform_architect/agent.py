@@ -4,6 +4,7 @@ from septet_core.agent import Agent, Decisions, Rendered, by_origin
 from septet_core.rendering import Templates
 from septet_core.spec.editor_schema import editor_schema
 from septet_platform_architect.planner import plan
+from septet_platform_architect.question import ask
 from septet_platform_architect.spec_file import render_spec
 from septet_platform_architect.wishes import gather
 from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE
@@ -15,7 +16,7 @@ TEMPLATES = Templates("septet_platform_architect")
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> ArchitectFacts:
-    return plan(gather(envelope.task), decisions)
+    return plan(gather(envelope.task, decisions.chosen if decisions.has_model else None), decisions)
 
 
 def render(envelope: Envelope, platform: ArchitectFacts, decisions: list[Decision]) -> Rendered:
@@ -33,4 +34,5 @@ AGENT = Agent(
     description="Turns a request or a spec into a plan: services, resources, and every name, port and path.",
     decide=decide,
     render=render,
+    ask=ask,
 )

@@ -23,6 +23,7 @@ _MEMBERS: dict[str, type[BaseModel]] = {"services": ServiceSpec, "resources": Re
 def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
     asked, filled = facts.requested.to_data(), facts.spec.to_data()
     notes = {decision.field: "assumed" for decision in decisions if decision.source == "default"}
+    notes |= {decision.field: "chosen by a model" for decision in decisions if decision.source == "model"}
     notes |= {item.path: "not supported" for item in facts.unsupported if item.path != "targets"}
 
     parts = ["".join(_field(key, asked, filled, notes.get(key)) for key in ("version", "name", "targets", "ci"))]
@@ -34,7 +35,16 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
             members.append(indent(dump({name: {}}).removesuffix(" {}\n") + "\n" + indent(body)))
         if members:
             parts.append(f"{group}:\n" + "\n".join(members))
-    rest = ("layout", "environments", "security", "waivers", "septet_source", "also_asked")
+    rest = (
+        "layout",
+        "environments",
+        "dependency_updates",
+        "shortcuts",
+        "security",
+        "waivers",
+        "septet_source",
+        "also_asked",
+    )
     parts += filter(None, (_field(key, asked, filled) for key in rest))
     place = facts.layout.place
     return _HEADER.format(schema=place(SPEC_SCHEMA_FILE), decisions=place(DECISIONS_FILE)) + "\n".join(parts)

@@ -1,6 +1,7 @@
 """Joins the task's words, the spec and the lock into one statement of what was asked for."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from septet_core.redaction import MARK
 from septet_core.spec import read_spec
 from septet_core.spec.normalise import normalise
 from septet_core.spec.source import SpecSource
+from septet_platform_architect.mending import Mender, names_a_stack
 from septet_platform_architect.request.reader import read_request
 from septet_platform_architect.request.reading import Reading
 from septet_platform_architect.surveyed import DOUBTS, FromSurvey
@@ -60,7 +62,7 @@ class Wishes:
         return [(path, name) for path, name in names if valid_name(name) != name]
 
 
-def gather(task: Task) -> Wishes:
+def gather(task: Task, chosen: Mapping[str, Decision] | None = None) -> Wishes:
     lock = task.lock or Lock()
     given = task.spec or Spec()
     if task.survey:
@@ -74,8 +76,10 @@ def gather(task: Task) -> Wishes:
         # The spec wins, so what the words add to it is not built. That must not pass in silence.
         overruled = _disagreements(reading, normalise(given))
         return Wishes(given, lock, _about_the_words(reading.decisions), reading.unsupported, overruled, reading.unread)
-    if not reading.is_request:
+    if not reading.is_request and not names_a_stack(chosen or {}):
         raise InputError(f'this does not read as a request for a platform; try "{EXAMPLE_TASK}"')
+    if chosen is not None:
+        Mender(reading, given).mend(chosen)
     data = {**reading.spec, **given.to_data(), "services": reading.services}
     data["resources"] = {**reading.resources, **given.to_data().get("resources", {})}
     spec = read_spec(SpecSource("the task", data))

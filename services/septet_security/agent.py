@@ -2,6 +2,7 @@
 
 from septet_core.agent import Agent, Decisions, Rendered, placed
 from septet_core.catalog import load_catalog
+from septet_core.model.questions import Setting, asking, one_of
 from septet_core.policy.rules import RULES
 from septet_core.policy.scan import scan_files
 from septet_core.rendering import Templates
@@ -22,6 +23,12 @@ _SCANNER_SEVERITIES = {"high": ["CRITICAL", "HIGH"], "medium": ["CRITICAL", "HIG
 class Settings(Contract):
     profile: str
     waivers: list[Waiver]
+
+
+def open_to_a_model() -> list[Setting]:
+    """Nothing laxer than the default, and neither the rules nor the waivers."""
+    meaning = "strict also blocks on medium findings. It suits payments, health records and other regulated data."
+    return [Setting("profile", "security.profile", one_of(load_catalog().defaults.profile, "strict"), meaning)]
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
@@ -89,4 +96,5 @@ AGENT = Agent(
     description="Checks the platform's files against the security rules, and blocks it on a high finding.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 from septet_core.agent import Agent, Decisions, Rendered
 from septet_core.catalog import load_catalog
 from septet_core.containers import confinement, healthcheck, loopback_port, probe
+from septet_core.model.questions import Setting, asking
 from septet_core.names import PORTAL
 from septet_core.policy.rules import RULES
 from septet_core.policy.verdict import all_findings
@@ -15,6 +16,7 @@ from septet_schemas import facts
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File
+from septet_schemas.spec import Lifecycle
 from septet_web_portal.backstage import render_catalog
 
 TEMPLATES = Templates("septet_web_portal")
@@ -24,13 +26,22 @@ SITE = f"{FOLDER}/site"
 
 class Settings(Contract):
     pages: list[str]
+    lifecycles: dict[str, str]
+
+
+def open_to_a_model() -> list[Setting]:
+    return [Setting("lifecycle", "services.*.lifecycle", Lifecycle, "A service's stage of life, in the catalog.")]
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     pages = ["index", "security", "decisions"]
     reason = "These, and one for each service, are plain files that also open with no server."
     decisions.add("portal.pages", list(pages), "rule", reason)
-    return Settings(pages=pages)
+    lifecycles: dict[str, str] = {
+        name: decisions.settle(f"services.{name}.lifecycle", service.lifecycle, "experimental")
+        for name, service in (envelope.architecture.spec.services or {}).items()
+    }
+    return Settings(pages=pages, lifecycles=lifecycles)
 
 
 def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
@@ -71,7 +82,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         f"{FOLDER}/server.py": Path(__file__).with_name("server.py").read_text(encoding="utf-8"),
         f"{FOLDER}/Dockerfile": TEMPLATES.render("Dockerfile.j2", image=image, port=tool.port, probe=json.dumps(check)),
         tool.compose_file: document({"services": {tool.name: container}}),
-        "catalog-info.yaml": render_catalog(platform, observability),
+        "catalog-info.yaml": render_catalog(platform, observability, settings.lifecycles),
     }
     files = [File(path=path, content=content) for path, content in contents.items()]
     return Rendered(facts.PortalFacts(url=tool.url, index=f"{SITE}/index.html"), files)
@@ -82,4 +93,5 @@ AGENT = Agent(
     description="Builds the developer portal and the Backstage catalog from all the earlier sections.",
     decide=decide,
     render=render,
+    ask=asking(open_to_a_model),
 )

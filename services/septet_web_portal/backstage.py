@@ -10,7 +10,7 @@ from septet_schemas.facts import ArchitectFacts, ObservabilityFacts
 _LONGEST_NAME = 63
 
 
-def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts) -> str:
+def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, lifecycles: dict[str, str]) -> str:
     owners = [service.owner for service in platform.services.values()]
     owners += [resource.owner for resource in platform.resources.values()]
     groups = _group_names([None, *owners], "unowned")
@@ -31,7 +31,7 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts) 
         ]
         spec = {
             "type": "service" if service.is_web else service.kind,
-            "lifecycle": "experimental",
+            "lifecycle": lifecycles[name],
             "owner": groups[service.owner],
             "system": platform.name,
         }

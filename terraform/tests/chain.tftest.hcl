@@ -165,6 +165,17 @@ run "vertex" {
   variables {
     delivery     = "push"
     model_access = "vertex"
+    model        = "vertex:gemini-3.8-flash"
+  }
+
+  assert {
+    condition = alltrue([
+      for service in google_cloud_run_v2_service.agent :
+      length(setintersection([for variable in service.template[0].containers[0].env : "${variable.name}=${variable.value}"], [
+        "SEPTET_MODEL=vertex:gemini-3.8-flash", "SEPTET_MODEL_SECONDS=60", "GOOGLE_CLOUD_LOCATION=global",
+      ])) == 3
+    ])
+    error_message = "Every agent must be told the model."
   }
 
   assert {
@@ -182,4 +193,24 @@ run "never_public" {
   }
 
   expect_failures = [var.a2a_callers, var.operators]
+}
+
+run "a_model_that_cannot_work" {
+  command = plan
+
+  variables {
+    model = "gemini:gemini-3.8-flash"
+  }
+
+  expect_failures = [var.model]
+}
+
+run "a_budget_longer_than_a_request_allows" {
+  command = plan
+
+  variables {
+    model_seconds = 241
+  }
+
+  expect_failures = [var.model_seconds]
 }

@@ -46,7 +46,7 @@ def test_trivy_finds_nothing(folder, tmp_path):
 
 def test_the_wiring_and_the_cure_of_eventarcs_subscriptions(folder, tmp_path):
     calls = stand_in(tmp_path / "bin", "gcloud")
-    assert "4 passed, 0 failed" in terraform(folder, "test", env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
+    assert "6 passed, 0 failed" in terraform(folder, "test", env={"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"})
     updates = calls.read_text().splitlines()
     assert len(updates) == len(AGENTS)
     for update in updates:

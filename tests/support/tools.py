@@ -14,7 +14,9 @@ TOOLS = ROOT / ".tools"
 
 def isolate_environment(environment):
     for name in list(environment):
-        if name.startswith(("SEPTET_", "GOOGLE_", "OTEL_", "ADK_", "COMPOSE_")) or name.endswith("_EMULATOR_HOST"):
+        if name.startswith(("SEPTET_", "GOOGLE_", "OTEL_", "ADK_", "COMPOSE_", "OPENAI_", "GEMINI_")) or name.endswith(
+            "_EMULATOR_HOST"
+        ):
             del environment[name]
     folders = [
         Path(sys.executable).parent,

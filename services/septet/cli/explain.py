@@ -8,6 +8,8 @@ from septet.cli.terminal import complain, heading, note, say, styled, table, war
 from septet.workspace.changes import Changes
 from septet_core.catalog import load_catalog
 from septet_core.deliver import utc_now
+from septet_core.model.grounds import is_quoted
+from septet_core.model.report import ModelReport, report_on
 from septet_core.policy.rules import LITERAL_SECRET
 from septet_core.policy.verdict import all_findings
 from septet_core.rendering import count, plain
@@ -74,14 +76,24 @@ def show_decisions(title: str, decisions: list[Decision]) -> None:
         table(rows)
 
 
+def show_model(report: ModelReport | None) -> None:
+    if report and report.names:
+        tokens = f"{report.input_tokens:,} tokens in and {report.output_tokens:,} out"
+        note(f"Asked {', '.join(report.names)}: {count(report.requests, 'request')}, {tokens}.")
+    for warning in report.warnings if report else []:
+        warn(warning)
+
+
 def show_warnings(envelope: Envelope) -> None:
     platform = envelope.architecture
+    show_model(report_on(envelope.sections))
     for item in platform.unsupported:
         warn(f"unsupported: {item.name} ({item.path}). {item.reason}")
     for missing in platform.missing:
         warn(f"needed before a deployment: {missing.field}, {missing.reason}")
-    if platform.unread:
-        warn("these words of the task changed nothing: " + ", ".join(f'"{words}"' for words in platform.unread))
+    reasons = " ".join({decision.reason for decision in envelope.decisions if decision.source == "model"})
+    if unread := [words for words in platform.unread if not is_quoted(words, reasons)]:
+        warn("these words of the task changed nothing: " + ", ".join(f'"{words}"' for words in unread))
     for name, valid in platform.renamed.items():
         warn(f"{name!r} is not a valid name everywhere, so it is now {valid!r}")
     findings = all_findings(envelope)

@@ -15,11 +15,12 @@ from septet.workspace.overrides import read_overrides
 from septet.workspace.repository import platform_paths
 from septet.workspace.transaction import recover
 from septet.workspace.write import write_platform
-from septet_core.agent import by_origin
+from septet_core.agent import BY_A_MODEL, by_origin
 from septet_core.errors import InputError
 from septet_core.intake import make_task
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
+from septet_core.model.report import report_on
 from septet_core.policy.verdict import all_findings
 from septet_core.redaction import marked_fields, redact
 from septet_core.rendering import count
@@ -72,8 +73,13 @@ def as_data(items: list[Any] | Contract) -> Any:
     return items.model_dump(mode="json", exclude_none=True)
 
 
+def model_data(envelope: Envelope) -> dict[str, Any]:
+    return {"model": as_data(report)} if (report := report_on(envelope.sections)) else {}
+
+
 def require_completed(status: RunStatus, source: SpecSource | None, as_json: bool, ledger: Ledger) -> Envelope:
     if status.status != "completed":
+        explain.show_model(status.model)
         if status.findings:
             explain.show_blocked(status.findings, source)
         elif status.cause == "bad-input":
@@ -131,7 +137,9 @@ def write_and_report(
     require_no_conflict(changes, as_json)
     if not as_json:
         explain.show_platform(envelope)
-        explain.show_decisions("Assumed", by_origin(envelope.decisions)["Assumed"])
+        groups = by_origin(envelope.decisions)
+        for title in (BY_A_MODEL, "Assumed"):
+            explain.show_decisions(title, groups[title])
         say()
     show_warnings(envelope, folder)
     explain.show_changes(changes)

@@ -8,14 +8,15 @@ import typer
 
 from septet import alone
 from septet.cli import explain, finish
-from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, FromRepo, SpecFile, TaskText
+from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, FromRepo, ModelName, SpecFile, TaskText
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
-from septet_core.agent import by_origin
+from septet_core.agent import BY_A_MODEL, by_origin
 from septet_core.context import Context, parse_context
 from septet_core.errors import InputError
 from septet_core.ledger.memory import MemoryLedger
+from septet_core.model.endpoint import choose_model
 from septet_core.rendering import count
 from septet_core.spec.source import SpecSource, load_file, read_text
 from septet_schemas.chain import agent_after
@@ -26,12 +27,14 @@ def plan(
     spec: SpecFile = None,
     from_repo: FromRepo = None,
     folder: Annotated[Path | None, typer.Option("-C", metavar="DIR", help="An existing platform's folder.")] = None,
+    model: ModelName = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what would be built and why. Writes nothing."""
     given, source = finish.gather_input(task, spec, folder or from_repo or Path(), from_repo)
     ledger = MemoryLedger()
-    envelope = finish.require_completed(run_in_process(given, ledger), source, as_json, ledger)
+    status = run_in_process(given, ledger, model=choose_model(model))
+    envelope = finish.require_completed(status, source, as_json, ledger)
     if as_json:
         say_json(
             {
@@ -39,12 +42,13 @@ def plan(
                 "decisions": finish.as_data(envelope.decisions),
                 "unsupported": finish.as_data(envelope.architecture.unsupported),
                 "missing": finish.as_data(envelope.architecture.missing),
+                **finish.model_data(envelope),
             }
         )
     else:
         explain.show_platform(envelope)
         groups = by_origin(envelope.decisions)
-        for heading in ("Asked for", "Found in the repository", "Derived", "Assumed"):
+        for heading in ("Asked for", "Found in the repository", BY_A_MODEL, "Derived", "Assumed"):
             explain.show_decisions(heading, groups[heading])
         say(f"\n`septet run` would write {count(len(envelope.files), 'file')}.")
     explain.show_warnings(envelope)
@@ -61,6 +65,7 @@ def run(
         ),
     ] = None,
     ledger: Annotated[str | None, typer.Option(metavar="DIR", help="Keep the run's ledger in this folder.")] = None,
+    model: ModelName = None,
     as_json: AsJson = False,
 ) -> None:
     """Build a platform from a task, a spec or a repository. With none, build it again from the folder's own spec."""
@@ -68,7 +73,7 @@ def run(
     given, source = finish.gather_input(task, spec, output, from_repo)
     with tempfile.TemporaryDirectory(prefix="septet-") as scratch:
         records = open_ledger(ledger or scratch)
-        status = run_in_process(given, records, explain.Progress())
+        status = run_in_process(given, records, explain.Progress(), choose_model(model))
         envelope = finish.require_completed(status, source, as_json, records)
     finish.write_and_report(status, envelope, source, output, as_json)
 
@@ -80,6 +85,7 @@ def agent(
     context: Annotated[
         str, typer.Option(metavar="JSON", help="The envelope so far, or a spec. @FILE reads a file.")
     ] = "",
+    model: ModelName = None,
     as_json: AsJson = False,
 ) -> None:
     """Run one agent alone. With no context it reads the folder in $ADK_OUTPUT_DIR, where it also writes."""
@@ -88,7 +94,7 @@ def agent(
         raise InputError("give --context or --spec, not both")
     given = load_file(spec) if spec else given
     folder = alone.output_folder()
-    advanced, changes = alone.run_alone(name, task, given, folder)
+    advanced, changes = alone.run_alone(name, task, given, folder, choose_model(model))
     if advanced.blocked_by:
         explain.show_blocked(advanced.blocked_by, given if isinstance(given, SpecSource) else None)
         finish.stop({"status": "blocked", "agent": name, "findings": finish.as_data(advanced.blocked_by)}, as_json)

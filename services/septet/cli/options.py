@@ -31,5 +31,9 @@ KeepSource = Annotated[
     list[str] | None,
     typer.Option("--keep-source", metavar="SERVICE", help="Leave this service's source alone, and say what it needs."),
 ]
+ModelName = Annotated[
+    str | None,
+    typer.Option("--model", metavar="NAME", help="gemini:NAME, vertex:NAME, openai:NAME or none; else $SEPTET_MODEL."),
+]
 
 DEFAULT_OUTPUT = Path("out")

@@ -158,6 +158,7 @@ def _show_status(found: RunStatus) -> None:
         else:
             rows.append((agent, found.status if agent == found.agent else "-", "", ""))
     table(rows)
+    explain.show_model(found.model)
     if found.status in ("running", "stalled") and found.deadline:
         say(f"Deadline: {found.deadline:%F %T} UTC")
     if found.message:

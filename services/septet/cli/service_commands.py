@@ -1,5 +1,6 @@
 """The commands that keep agents running. They import the servers' libraries only when they are called."""
 
+import os
 import shlex
 import signal
 import sys
@@ -7,20 +8,24 @@ from typing import Annotated
 
 import typer
 
-from septet.cli.options import AgentName, AsJson, LedgerLocation, Project
+from septet.cli.options import AgentName, AsJson, LedgerLocation, ModelName, Project
 from septet.cli.terminal import heading, note, say, say_json, table
+from septet.wiring import served_model
 from septet_core.intake import EXAMPLE_TASK
+from septet_core.model.endpoint import MODEL_VARIABLE
 
 
 def serve(
     name: AgentName,
     port: Annotated[int, typer.Option(envvar="PORT", min=0, max=65535, help="0 picks a free one.")] = 8080,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    model: ModelName = None,
     as_json: AsJson = False,
 ) -> None:
     """Serve one agent over HTTP: events at /, A2A at /a2a, and /health."""
     from septet import server
 
+    _hand_down(model)
     app = server.build_app(name)
     listener = server.listen(host, port)
     url = f"http://{host}:{listener.getsockname()[1]}"
@@ -32,10 +37,14 @@ def serve(
     server.serve(name, app, listener)
 
 
-def dev(project: Project = None, ledger: LedgerLocation = None, as_json: AsJson = False) -> None:
+def dev(
+    project: Project = None, ledger: LedgerLocation = None, model: ModelName = None, as_json: AsJson = False
+) -> None:
     """Run the seven agents as processes on the Pub/Sub emulator, until Ctrl-C."""
     from septet.dev import start_chain
 
+    _hand_down(model)
+    served_model()  # So that a mistake is told once, and not by seven processes.
     _exit_on_sigterm()
     note("Starting the chain on the Pub/Sub emulator...")
     with start_chain(project, ledger) as chain:
@@ -47,6 +56,12 @@ def dev(project: Project = None, ledger: LedgerLocation = None, as_json: AsJson 
             say("  export " + " ".join(f"{name}={shlex.quote(value)}" for name, value in chain.environment.items()))
             say(f'  septet publish "{EXAMPLE_TASK}" -o out')
         chain.watch()
+
+
+def _hand_down(model: str | None) -> None:
+    """An agent that is served takes all its settings from the environment."""
+    if model:
+        os.environ[MODEL_VARIABLE] = model
 
 
 def _exit_on_sigterm() -> None:

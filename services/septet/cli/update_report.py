@@ -65,6 +65,7 @@ class Report:
             "warnings": changes.warnings,
             "unsupported": finish.as_data(self.envelope.architecture.unsupported),
             "findings": finish.as_data(all_findings(self.envelope)),
+            **finish.model_data(self.envelope),
         }
 
     def _diff(self) -> list[str]:

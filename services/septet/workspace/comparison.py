@@ -62,7 +62,7 @@ class Comparison:
             else:  # A later agent may yet write it.
                 changes.generated[path] = file
         recorded = applied if is_whole else previous or applied
-        texts = render_lock_files(self.envelope.architecture.lock, recorded, changes.generated.values())
+        texts = render_lock_files(self.envelope.lock, recorded, changes.generated.values())
         changes.records = {p: self.disk.write_of(p, text) for p, text in texts.items() if self.disk.text(p) != text}
         return changes
 
@@ -80,6 +80,10 @@ class Comparison:
             self.changes.conflicts[TEMPLATES_DIR] = "holds overrides that this run was not given; start it with -o"
         if (lock := read_lock(folder)) in (None, task.lock):
             return
+        answers = self.envelope.lock.answers or {}
+        for agent, answer in (lock.answers or {}).items() if lock else []:
+            if answer.choices and answer != answers.get(agent):
+                self.changes.warnings.append(f"this run was not given {LOCK_FILE}, so a model's choices for {agent} go")
         new = {decision.field: decision for decision in self.envelope.architecture.lock.decisions}
         for old in lock.decisions if lock else []:
             now = new.get(old.field)

@@ -1,0 +1,100 @@
+"""One exchange with a model, and what each way of failing means."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from google.auth.exceptions import RefreshError
+from pydantic_ai import exceptions
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputMode, OutputObjectDefinition
+
+from septet_core.errors import InputError
+from septet_core.model import providers
+from septet_core.model.endpoint import NoReply, Provider, Reply
+from septet_core.model.replies import one_line
+from septet_core.redaction import MARK
+
+# Room for a model that thinks before it answers, and an end to one that never stops.
+MAX_OUTPUT_TOKENS = 16_000
+_MEANINGS: list[tuple[type[Exception], str]] = [
+    (exceptions.ModelRateLimitError, "is over its rate limit"),
+    (exceptions.ModelQuotaExceededError, "is over its quota"),
+    (exceptions.ModelContextWindowExceededError, "has too small a context for the question"),
+    (exceptions.ModelConnectionError, "could not be reached"),
+]
+
+
+def open_client(provider: Provider, name: str) -> "Client":
+    opener = {"gemini": providers.gemini, "vertex": providers.vertex, "openai": providers.openai}[provider]
+    return Client(f"{provider}:{name}", opener(name))
+
+
+@dataclass(frozen=True)
+class Client:
+    name: str
+    access: providers.Access
+
+    def send(self, instructions: str, turns: Sequence[str], schema: dict[str, Any], seconds: float) -> Reply:
+        messages: list[ModelMessage] = [
+            ModelResponse([TextPart(text)])
+            if at % 2
+            else ModelRequest([UserPromptPart(text)], instructions=instructions)
+            for at, text in enumerate(turns)
+        ]
+        # Not asyncio.run, which would wait beyond the budget for a thread that hangs on a name or a token.
+        loop = asyncio.new_event_loop()
+        try:
+            exchange = self._exchange(messages, schema, time.monotonic() + seconds)
+            response = loop.run_until_complete(asyncio.wait_for(exchange, seconds))
+        except Exception as error:  # A server can send anything, and the libraries raise as many things.
+            raise self._meaning_of(error) from None
+        finally:
+            loop.run_until_complete(loop.shutdown_asyncgens())
+            loop.close()
+        return Reply(response.text or "", response.usage.input_tokens, response.usage.output_tokens)
+
+    async def _exchange(self, messages: list[ModelMessage], schema: dict[str, Any], until: float) -> ModelResponse:
+        try:
+            return await self._request(messages, schema, "native")
+        except exceptions.ModelAPIError as error:
+            if error.retry_after is not None and error.retry_after < (until - time.monotonic()) / 2:
+                await asyncio.sleep(error.retry_after)
+                return await self._request(messages, schema, "native")
+            if _may_be_about_the_schema(error):
+                return await self._request(messages, schema, "prompted")
+            raise
+
+    async def _request(self, messages: list[ModelMessage], schema: dict[str, Any], mode: OutputMode) -> ModelResponse:
+        output = OutputObjectDefinition(schema, name="settings")
+        parameters = ModelRequestParameters(output_mode=mode, output_object=output)
+        model = self.access.connect()
+        async with model:
+            return await model_request(
+                model, messages, model_settings={"max_tokens": MAX_OUTPUT_TOKENS}, model_request_parameters=parameters
+            )
+
+    def _meaning_of(self, error: Exception) -> InputError | NoReply:
+        """A fault of the set-up is an error, since every later run would meet it too."""
+        causes = (error, error.__cause__)
+        is_signed_out = any(isinstance(cause, RefreshError) and not cause.retryable for cause in causes)
+        if is_signed_out or isinstance(error, exceptions.ModelAuthenticationError):
+            return InputError(f"{self.name}: {self.access.refusal}")
+        if isinstance(error, exceptions.ModelNotFoundError):
+            return InputError(f"{self.name}: the server has no such model; check the name and the server's address")
+        if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
+            return NoReply("timed out")
+        if meaning := next((meaning for kind, meaning in _MEANINGS if isinstance(error, kind)), None):
+            return NoReply(meaning)
+        said = str(error).replace(self.access.key, MARK) if self.access.key else str(error)
+        return NoReply(f"failed ({one_line(said) or type(error).__name__})")
+
+
+def _may_be_about_the_schema(error: exceptions.ModelAPIError) -> bool:
+    """Not every server can hold a model to a schema, and each has its own words for that."""
+    others = exceptions.ModelAuthenticationError | exceptions.ModelContextWindowExceededError
+    return getattr(error, "status_code", None) in (400, 422) and not isinstance(error, others)
