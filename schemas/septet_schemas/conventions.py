@@ -67,6 +67,7 @@ class Verb(StrEnum):
     RESTORE = "restore"
     OPEN = "open"
     DOCTOR = "doctor"
+    PORTAL = "portal"
     RUN = "run"
     MIGRATE = "migrate"
     SBOM = "sbom"

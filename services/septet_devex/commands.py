@@ -41,6 +41,9 @@ _TABLE = {
         (Verb.SMOKE, "ENV [SERVICE]", "Check that a deployed service answers"),
         (Verb.ROLLBACK, "ENV SERVICE", "Go back to the version that ran before"),
     ],
+    "portal": [
+        (Verb.PORTAL, "[--port N]", "Serve the portal from this checkout, with its form for new services"),
+    ],
     "doctor": [
         (Verb.DOCTOR, "", "Find what on this machine is in the way"),
     ],

@@ -8,9 +8,7 @@ from septet_core.catalog import load_catalog
 from septet_core.containers import confinement, healthcheck, loopback_port, probe
 from septet_core.model.questions import Setting, asking
 from septet_core.names import PORTAL
-from septet_core.policy.rules import RULES
-from septet_core.policy.verdict import all_findings
-from septet_core.rendering import Templates
+from septet_core.rendering import to_json
 from septet_core.yaml_text import Inline, document
 from septet_schemas import facts
 from septet_schemas.base import Contract
@@ -18,8 +16,9 @@ from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File
 from septet_schemas.spec import Lifecycle
 from septet_web_portal.backstage import render_catalog
+from septet_web_portal.probes import probes
+from septet_web_portal.site import TEMPLATES, render_site
 
-TEMPLATES = Templates("septet_web_portal")
 FOLDER = "portal"
 SITE = f"{FOLDER}/site"
 
@@ -34,7 +33,7 @@ def open_to_a_model() -> list[Setting]:
 
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
-    pages = ["index", "security", "decisions"]
+    pages = ["index", "graph", "scorecards", "security", "decisions", "create"]
     reason = "These, and one for each service, are plain files that also open with no server."
     decisions.add("portal.pages", list(pages), "rule", reason)
     lifecycles: dict[str, str] = {
@@ -48,26 +47,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     platform = envelope.architecture
     tool = platform.tools[PORTAL]
     observability = envelope.facts(facts.ObservabilityFacts)
-    values = {
-        "platform": platform,
-        "catalog": load_catalog(),
-        "infrastructure": envelope.facts(facts.InfrastructureFacts),
-        "policy": envelope.facts(facts.SecurityFacts).policy,
-        "rules": RULES,
-        "findings": all_findings(envelope),
-        "cicd": envelope.facts(facts.CicdFacts),
-        "observability": observability,
-        "commands": envelope.facts(facts.DevexFacts).commands,
-        "decisions": {section.agent: section.decisions for section in envelope.sections} | {AGENT.name: decisions},
-    }
-    contents = {
-        f"{SITE}/{page}.html": TEMPLATES.render(f"{page}.html.j2", page=page, root="", **values)
-        for page in settings.pages
-    }
-    for name, service in platform.services.items():
-        contents[f"{SITE}/services/{name}.html"] = TEMPLATES.render(
-            "service.html.j2", page="service", root="../", service=service, **values
-        )
+    made = {section.agent: section.decisions for section in envelope.sections} | {AGENT.name: decisions}
+    contents = {f"{SITE}/{path}": text for path, text in render_site(envelope, settings.pages, made).items()}
     check = probe("python", tool.port, "/")
     container = {
         "build": ".",
@@ -78,7 +59,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     }
     image = load_catalog().runtimes["python"].image
     contents |= {
-        f"{SITE}/style.css": TEMPLATES.render("style.css"),
+        f"{FOLDER}/probes.json": to_json(probes(platform)),
         f"{FOLDER}/server.py": Path(__file__).with_name("server.py").read_text(encoding="utf-8"),
         f"{FOLDER}/Dockerfile": TEMPLATES.render("Dockerfile.j2", image=image, port=tool.port, probe=json.dumps(check)),
         tool.compose_file: document({"services": {tool.name: container}}),

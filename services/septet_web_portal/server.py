@@ -1,27 +1,186 @@
-"""Serves the portal's pages, read-only."""
+"""Serves the portal's pages and live health. `./idp portal` adds the actions of the form."""
 
+from __future__ import annotations
+
+import hmac
+import json
 import os
+import re
 import signal
 import sys
-from functools import partial
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import TCPServer
+from typing import Any
 
-SITE = Path(__file__).resolve().with_name("site")
+HERE = Path(__file__).resolve().parent
+PROBE_SECONDS = 2.0
+FRESH_SECONDS = 1.0
+MAX_BODY_BYTES = 16_384
+IN_A_CONTAINER = "This portal runs apart from your checkout, so it cannot change it."
+
+Document = dict[str, Any]
+
+
+def probe(address: str, path: str | None) -> Document:
+    """Without a path, it only connects. It follows no redirect and uses no proxy."""
+    try:
+        with closing(HTTPConnection(address, timeout=PROBE_SECONDS)) as connection:
+            connection.connect()
+            if path is None:
+                return {"state": "up", "detail": f"{address} takes connections"}
+            connection.request("GET", path)
+            status = connection.getresponse().status
+    except TimeoutError:
+        return _silent(address)
+    except (OSError, HTTPException):
+        return {"state": "down", "detail": f"Nothing answers at {address}"}
+    return {"state": "up" if 200 <= status < 300 else "unready", "detail": f"{address}{path} answers {status}"}
+
+
+def _silent(address: str) -> Document:
+    return {"state": "down", "detail": f"{address} gave no answer in {PROBE_SECONDS:g} seconds"}
+
+
+class Health:
+    """Probes the addresses in probes.json, and none that a request names. All who ask at once share one round."""
+
+    def __init__(self, vantage: str) -> None:
+        self._vantage = vantage
+        self._lock = threading.Lock()
+        self._latest: Document = {}
+        self._fresh_until = 0.0
+
+    def read(self) -> Document:
+        with self._lock:
+            if time.monotonic() >= self._fresh_until:
+                self._latest = self._probe_all()
+                self._fresh_until = time.monotonic() + FRESH_SECONDS
+            return self._latest
+
+    def _probe_all(self) -> Document:
+        results: Document = {}
+
+        def record(name: str, address: str, path: str | None) -> None:
+            results[name] = probe(address, path)
+
+        threads = []
+        # Read each time, since the form adds to it.
+        for name, target in json.loads((HERE / "probes.json").read_text(encoding="utf-8")).items():
+            if address := target.get(self._vantage):
+                results[name] = _silent(address)
+                threads.append(threading.Thread(target=record, args=(name, address, target.get("path")), daemon=True))
+                threads[-1].start()
+            else:
+                results[name] = {"state": "unknown", "detail": "It has no host_port; the portal in Compose can see it"}
+        # A socket's timeout covers neither looking up a name nor an answer that trickles in.
+        deadline = time.monotonic() + PROBE_SECONDS
+        for thread in threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        return dict(results)
+
+
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # A page asks for all its scripts at once.
+
+    def __init__(
+        self,
+        address: tuple[str, int],
+        vantage: str,
+        *,
+        read_only: str | None = None,
+        actions: Mapping[str, Callable[[Document], Document]] | None = None,
+        token: str = "",
+        other_hosts: str = "",
+    ) -> None:
+        """`vantage` is `host` or `container`: which of a target's two addresses can be reached from here."""
+        self.health, self.read_only, self.actions, self.token = Health(vantage), read_only, actions or {}, token
+        self.hosts = {"127.0.0.1", "localhost", *other_hosts.lower().replace(",", " ").split()}
+        super().__init__(address, Handler)
+
+    def server_bind(self) -> None:
+        TCPServer.server_bind(self)  # HTTPServer would also look up its own name, which can take seconds.
 
 
 class Handler(SimpleHTTPRequestHandler):
+    server: Server
+    timeout = 30
+
+    def __init__(self, *arguments: Any) -> None:
+        with suppress(ConnectionError):  # The reader went on to another page.
+            super().__init__(*arguments, directory=str(HERE / "site"))
+
+    def parse_request(self) -> bool:
+        """Another site could point its own name at this machine, and then read the answers."""
+        if not super().parse_request():
+            return False
+        if re.sub(r":\d+$", "", self.headers.get("Host", "").lower()) not in self.server.hosts:
+            self._refuse(403, "The portal does not answer to this host name. Its container takes ALLOWED_HOSTS.")
+            return False
+        return True
+
+    def do_GET(self) -> None:
+        if self.path == "/api/health":
+            self._send(200, json.dumps(self.server.health.read()))
+        elif self.path == "/scripts/served.js":
+            self._send(200, f"window.served = {json.dumps({'readOnly': self.server.read_only})};", "text/javascript")
+        else:
+            super().do_GET()
+
+    def do_POST(self) -> None:
+        action = self.server.actions.get(self.path.removeprefix("/api/"))
+        token, length = self.headers.get("X-Portal-Token", ""), self.headers.get("Content-Length", "")
+        if self.server.read_only:
+            return self._refuse(405, self.server.read_only)
+        if self.headers.get("Origin") != f"http://{self.headers['Host']}":
+            return self._refuse(403, "Only the portal's own pages may ask for this.")
+        if not (token and hmac.compare_digest(token.encode(), self.server.token.encode())):
+            return self._refuse(403, "Open the address that `./idp portal` printed: it holds the token.")
+        if action is None:
+            return self._refuse(404, "There is no such action.")
+        if not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > MAX_BODY_BYTES:
+            return self._refuse(413, f"A request must state its length, which may be {MAX_BODY_BYTES:,} bytes.")
+        try:
+            request = json.loads(self.rfile.read(int(length)))
+            if not isinstance(request, dict):
+                raise ValueError("the request must be a JSON object")
+            return self._send(200, json.dumps(action(request)))
+        except (ValueError, RecursionError) as error:
+            return self._refuse(400, str(error))
+
+    def _refuse(self, status: int, message: str) -> None:
+        self._send(status, json.dumps({"status": "error", "message": message}))
+
+    def _send(self, status: int, text: str, content_type: str = "application/json") -> None:
+        self.send_response(status)
+        self.send_header("Content-Type", content_type)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
     def end_headers(self) -> None:
-        self.send_header("Cache-Control", "no-cache")
+        # Not no-cache: a file's date is good to a second, and the form may change it twice in one.
+        self.send_header("Cache-Control", "no-store")
         self.send_header("X-Content-Type-Options", "nosniff")
+        # Each page holds the rest of its policy, which then applies to plain files too.
+        self.send_header("Content-Security-Policy", "frame-ancestors 'none'")
         super().end_headers()
 
-    def log_request(self, code: "int | str" = "-", size: "int | str" = "-") -> None:
+    def log_request(self, code: int | str = "-", size: int | str = "-") -> None:
         """Health checks would fill the log. Errors are still written."""
 
 
 if __name__ == "__main__":
     # The first process of a container ignores a signal that it does not handle.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    address = (os.environ.get("BIND_ADDRESS", "127.0.0.1"), int(os.environ.get("PORT", "8080")))
-    ThreadingHTTPServer(address, partial(Handler, directory=str(SITE))).serve_forever()
+    Server(
+        (os.environ.get("BIND_ADDRESS", "127.0.0.1"), int(os.environ.get("PORT", "8080"))),
+        os.environ.get("PROBE_FROM", "host"),
+        read_only=IN_A_CONTAINER,
+        other_hosts=os.environ.get("ALLOWED_HOSTS", ""),
+    ).serve_forever()

@@ -24,11 +24,10 @@ def shop():
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.links, self.texts = set(), [], []
+        self.links, self.texts = [], []
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
         self.links += [value for name, value in attrs if name == "href"]
 
     def handle_data(self, data):
@@ -83,7 +82,9 @@ def test_every_link_between_files_leads_somewhere(shop):
     links += [
         (path, link) for path, text in shop.items() if path.endswith(".md") for link in re.findall(r"\]\((.+?)\)", text)
     ]
-    targets = {normpath(f"{path}/../{link.partition('#')[0]}") for path, link in links if ":" not in link}
+    targets = {
+        normpath(f"{path}/../{re.split('[#?]', link)[0]}") for path, link in links if not re.match(r"\w+:|#", link)
+    }
     folders = {str(parent) for path in shop for parent in PurePosixPath(path).parents}
     assert len(targets) > 10
     assert targets - shop.keys() - folders == set()
@@ -123,7 +124,7 @@ def test_a_users_text_stays_text(text):
     assert list(yaml.safe_load_all(files["catalog-info.yaml"]))[1]["metadata"]["description"] == text
     page = Page(files["portal/site/services/api.html"])
     assert page.texts.count(text) >= 3
-    assert "script" not in page.tags
+    assert "<script>" not in files["portal/site/services/api.html"] + files["portal/site/runbooks/api.html"]
     assert not re.search(r"(?<!\\)<script", files["observability/runbooks/api.md"])
 
 

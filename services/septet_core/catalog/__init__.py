@@ -51,6 +51,7 @@ class Catalog(Contract):
     github_runner: str
     renovate_managers: dict[str, str]
     actions: dict[str, entries.ActionPin]
+    end_of_life: dict[str, entries.EndOfLife]
     known: dict[Group, dict[str, entries.Known]]
 
     def supported(self, group: Group) -> Mapping[str, entries.Entry]:

@@ -1,5 +1,7 @@
 """The shape of the catalog's entries."""
 
+from datetime import date
+
 from pydantic import Field
 
 from septet_schemas.base import Contract
@@ -96,6 +98,18 @@ class Size(Entry):
 class ActionPin(Contract):
     tag: str
     commit: str
+
+
+class EndOfLife(Contract):
+    """Of a runtime, framework or type of resource."""
+
+    product: str
+    title: str | None = Field(None, description="Where what runs goes by another name.")
+    pin: str | None = Field(None, description="For a framework: the package or pin that holds its version.")
+    cycles: dict[str, date | None]
+
+    def cycle_of(self, version: str) -> str | None:
+        return next((cycle for cycle in self.cycles if f"{version}.".startswith(f"{cycle}.")), None)
 
 
 class Defaults(Contract):

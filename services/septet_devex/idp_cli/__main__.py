@@ -49,6 +49,9 @@ def _add_arguments(parser: argparse.ArgumentParser, command: str, project: Proje
     if command in ("backup", "restore"):
         parser.add_argument("resource", choices=[name for name, tasks in project.resources.items() if command in tasks])
         parser.add_argument("file", metavar="FILE", nargs="?" if command == "backup" else None)
+    if command == "portal":
+        parser.add_argument("--port", type=int, default=0, metavar="N", help="any free one when left out")
+        parser.add_argument("--no-browser", action="store_true", help="only print the address")
     if command == "run":
         parser.add_argument("job", choices=stack.jobs(project))
     if command == "shell":

@@ -1,0 +1,106 @@
+# The last day of security fixes, by release cycle; null where the maker has named none yet.
+# From endoflife.date, as of 2026-08-22. `product` is the name there.
+end_of_life:
+  python:
+    product: python
+    cycles:
+      "3.14": 2030-10-31
+      "3.13": 2029-10-31
+      "3.12": 2028-10-31
+      "3.11": 2027-10-31
+      "3.10": 2026-10-31
+      "3.9": 2025-10-31
+      "3.8": 2024-10-07
+  node:
+    product: nodejs
+    cycles:
+      "26": 2029-04-30
+      "24": 2028-04-30
+      "22": 2027-04-30
+      "20": 2026-04-30
+      "18": 2025-04-30
+      "16": 2023-09-11
+  go:
+    product: go
+    cycles:
+      "1.27": null
+      "1.26": null
+      "1.25": 2026-08-19
+      "1.24": 2026-02-10
+      "1.23": 2025-08-12
+      "1.22": 2025-02-11
+      "1.21": 2024-08-13
+      "1.20": 2024-02-06
+  java:
+    product: eclipse-temurin
+    cycles:
+      "25": 2031-09-30
+      "21": 2029-12-31
+      "17": 2027-10-31
+      "11": 2027-10-31
+      "8": 2030-12-31
+  django:
+    product: django
+    pin: django
+    cycles:
+      "6.1": 2027-12-31
+      "6.0": 2027-04-30
+      "5.2": 2028-04-30
+  express:
+    product: express
+    pin: express
+    cycles:
+      "5": null
+  nextjs:
+    product: nextjs
+    pin: next
+    cycles:
+      "16": null
+  spring-boot:
+    product: spring-boot
+    pin: spring_boot
+    cycles:
+      "4.1": 2027-07-31
+  postgres:
+    product: postgresql
+    cycles:
+      "18": 2030-11-14
+      "17": 2029-11-08
+      "16": 2028-11-09
+      "15": 2027-11-11
+      "14": 2026-11-12
+      "13": 2025-11-13
+  mysql:
+    product: mysql
+    cycles:
+      "9.7": 2034-04-21
+      "8.4": 2032-04-30
+      "8.0": 2026-04-30
+  mongodb:
+    product: mongodb
+    cycles:
+      "8.0": 2029-10-31
+      "7.0": 2027-08-31
+      "6.0": 2025-07-31
+  redis:
+    product: valkey
+    title: Valkey
+    cycles:
+      "9.1": null
+      "9.0": 2028-10-21
+      "8.1": 2030-03-31
+      "8.0": 2027-09-15
+  rabbitmq:
+    product: rabbitmq
+    cycles:
+      "4.3": null
+      "4.2": 2026-07-31
+      "4.1": 2026-01-30
+      "4.0": 2025-04-15
+  kafka:
+    product: apache-kafka
+    cycles:
+      "4.3": null
+      "4.2": null
+      "4.1": null
+      "4.0": null

@@ -1,0 +1,96 @@
+"""Services and resources in the one shape that the catalog, the graph and the scorecards show."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from septet_core.catalog import load_catalog
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import Resource, Service
+from septet_web_portal import releases
+from septet_web_portal.releases import Release
+from septet_web_portal.scorecards import Check, Scorecards
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    group: str  # services or resources
+    kind: str
+    kind_title: str
+    runtime: str
+    stack: str
+    description: str | None
+    owner: str | None
+    needs: list[str]
+    needed_by: list[str]
+    unprobed: str | None  # Why it has no live health.
+    checks: list[Check]
+    releases: list[Release]
+
+    @property
+    def page(self) -> str:
+        return f"{self.group}/{self.name}.html"
+
+
+def members_of(envelope: Envelope) -> dict[str, Member]:
+    platform, scorecards = envelope.architecture, Scorecards(envelope)
+    members = [_service(service, scorecards) for _, service in sorted(platform.services.items())]
+    members += [_resource(resource, scorecards) for _, resource in sorted(platform.resources.items())]
+    return {member.name: member for member in members}
+
+
+def checks_by_rule(members: Iterable[Member]) -> dict[str, list[Check]]:
+    rules = defaultdict(list)
+    for member in members:
+        for check in member.checks:
+            rules[check.rule].append(check)
+    return dict(rules)
+
+
+def users_by_release(members: Iterable[Member]) -> list[tuple[Release, list[str]]]:
+    """The soonest to end comes first."""
+    users = defaultdict(list)
+    for member in members:
+        for release in member.releases:
+            users[release].append(member.name)
+    return sorted(users.items(), key=lambda row: (row[0].ends is None, row[0].ends, row[0].title))
+
+
+def _service(service: Service, scorecards: Scorecards) -> Member:
+    catalog = load_catalog()
+    runtime = catalog.get("runtimes", (service.adopted or service).runtime).title
+    return Member(
+        name=service.name,
+        group="services",
+        kind=service.kind,
+        kind_title=catalog.kinds[service.kind].title,
+        runtime="Ready image" if service.image else runtime,
+        stack="Ready image" if service.image else catalog.stack_of(service),
+        description=service.description,
+        owner=service.owner,
+        needs=[link.name for link in [*service.calls, *service.uses]],
+        needed_by=service.called_by,
+        unprobed="Scheduled" if service.is_job else None if service.port else "No port",
+        checks=scorecards.of_service(service),
+        releases=releases.of_service(service),
+    )
+
+
+def _resource(resource: Resource, scorecards: Scorecards) -> Member:
+    entry, known = load_catalog().resources[resource.type], releases.of_resource(resource)
+    return Member(
+        name=resource.name,
+        group="resources",
+        kind=entry.role,
+        kind_title=entry.role.capitalize(),
+        runtime=entry.title,
+        stack=known[0].title if known else entry.title,
+        description=resource.description,
+        owner=resource.owner,
+        needs=[],
+        needed_by=resource.used_by,
+        unprobed="External" if resource.secret else None,
+        checks=scorecards.of_resource(resource),
+        releases=known,
+    )

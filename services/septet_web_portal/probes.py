@@ -1,0 +1,19 @@
+"""`portal/probes.json`: the only addresses that the portal's server connects to."""
+
+from septet_core.names import PORTAL
+from septet_schemas.facts import ArchitectFacts, Resource, Service, Tool
+
+
+def probes(platform: ArchitectFacts) -> dict[str, dict[str, str]]:
+    """A job does not keep running, and a resource that exists elsewhere has an address that is secret."""
+    targets = {
+        name: _target(service, service.paths.ready) for name, service in platform.services.items() if service.port
+    }
+    others: dict[str, Resource | Tool] = {**platform.local_resources, **platform.tools}
+    return targets | {name: _target(member) for name, member in others.items() if name != PORTAL}
+
+
+def _target(member: Service | Resource | Tool, path: str | None = None) -> dict[str, str]:
+    host = f"127.0.0.1:{member.host_port}" if member.host_port else None
+    target = {"container": f"{member.name}:{member.port}", "host": host, "path": path}
+    return {key: value for key, value in target.items() if value}

@@ -1,0 +1,165 @@
+"""The rules of production readiness. One that does not apply is left out, and does not count as passed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any
+
+from septet_core.catalog import load_catalog
+from septet_core.names import variable
+from septet_core.policy.verdict import all_findings
+from septet_core.yaml_text import dump
+from septet_schemas.envelope import Envelope
+from septet_schemas.facts import Environment, InfrastructureFacts, ObservabilityFacts, Resource, Service
+from septet_schemas.outputs import Finding
+from septet_web_portal import releases
+
+
+@dataclass(frozen=True)
+class Check:
+    rule: str
+    passed: bool
+    advice: str
+    command: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)  # Fields of the spec, by dotted path.
+    subject: str | None = None
+    until: date | None = None  # It fails after this day, which only the browser compares with today.
+
+    @property
+    def spec_change(self) -> str:
+        change: dict[str, Any] = {}
+        for path, value in self.settings.items():
+            *parents, key = path.split(".")
+            place = change
+            for parent in parents:
+                place = place.setdefault(parent, {})
+            place[key] = value
+        return dump(change).rstrip()
+
+
+class Scorecards:
+    def __init__(self, envelope: Envelope) -> None:
+        self._platform = envelope.architecture
+        self._capacities = envelope.facts(InfrastructureFacts).capacities
+        self._monitoring = envelope.facts(ObservabilityFacts).services
+        self._last = next(reversed(self._platform.environments.values()), None)
+        self._findings: dict[str, list[Finding]] = defaultdict(list)
+        places = {service.path: name for name, service in self._platform.services.items()}
+        places |= {self._platform.dockerfile_of(s): name for name, s in self._platform.services.items() if s.adopted}
+        for finding in all_findings(envelope):
+            for name in _concerned(finding, places):
+                self._findings[name].append(finding)
+
+    def of_service(self, service: Service) -> list[Check]:
+        return [
+            *_described(service, "services"),
+            *self._observed(service),
+            *self._deployed(service),
+            self._secure(service.name),
+            *(_upgradable(service, release) for release in releases.of_service(service)),
+        ]
+
+    def of_resource(self, resource: Resource) -> list[Check]:
+        name, newest = resource.name, load_catalog().resources[resource.type].default_version
+        unused = "No service uses it. Connect one, or remove it."
+        checks = [
+            *_described(resource, "resources"),
+            Check("Is in use", bool(resource.used_by), unused, f'septet change "SERVICE uses {name}"'),
+        ]
+        if self._last:
+            is_run = any(placements[name].how == "run" for placements in self._last.resources.values())
+            advice = f"In {self._last.name} it is a single instance. Use a managed one, with its URL in a secret."
+            settings = {f"environments.{self._last.name}.resources.{name}.url_from": variable(name, "MANAGED_URL")}
+            checks.append(Check("Is managed in production", not is_run, advice, settings=settings))
+        checks.append(self._secure(name))
+        for release in releases.of_resource(resource):
+            if resource.version == newest:
+                advice, command = "Upgrade Septet for a newer pin.", "septet update"
+            else:
+                advice = "Back up its data first, which does not move between major versions by itself."
+                command = f'septet change "upgrade {name} to version {newest}"'
+            checks.append(_supported(release, advice, command))
+        return checks
+
+    def _observed(self, service: Service) -> Iterator[Check]:
+        if service.is_job:
+            return
+        at = f"services.{service.name}"
+        port = {} if service.port else {f"{at}.port": load_catalog().defaults.port}
+        advice = "A rollout cannot tell whether it works. Name a path that answers 2xx when it is ready."
+        settings = {**port, f"{at}.health_path": "/health"}
+        yield Check("Reports its readiness", bool(service.paths.ready), advice, settings=settings)
+        advice = "Its errors and latency are not measured. Serve Prometheus metrics, and name their path."
+        settings = {**port, f"{at}.metrics_path": "/metrics"}
+        yield Check("Serves metrics", bool(service.paths.metrics), advice, settings=settings)
+        if service.paths.metrics:
+            advice = "Its alerts defend an objective that nobody chose. State the one that its users need."
+            objective = {f"{at}.slo.availability": self._monitoring[service.name].availability}
+            yield Check("States its objective", service.slo.availability is not None, advice, settings=objective)
+
+    def _deployed(self, service: Service) -> Iterator[Check]:
+        if (last := self._last) is None:
+            advice = "It runs only on laptops. Add a target, such as Kubernetes or Cloud Run."
+            yield Check("Can be deployed", False, advice, 'septet change "deploy to Kubernetes"')
+            return
+        missing = {item.field: item.field.rpartition(".")[2].upper() for item in self._platform.missing}
+        yield Check("Can be deployed", not missing, "A deployment needs values that nobody gave.", settings=missing)
+        yield from _released(last)
+        if service.is_web:
+            capacity = self._capacities[last.name][service.name]
+            replicas = {"min": 2, "max": max(2, capacity.max_replicas)}
+            yield Check(
+                "Outlasts the loss of an instance",
+                capacity.min_replicas >= 2,
+                f"In {last.name} it may have fewer than two instances.",
+                settings={f"environments.{last.name}.services.{service.name}.replicas": replicas},
+            )
+
+    def _secure(self, name: str) -> Check:
+        findings = self._findings.get(name, [])
+        return Check(
+            "Has no open finding",
+            all(finding.waiver for finding in findings),
+            " ".join(dict.fromkeys(f"{finding.rule} in {finding.path}: {finding.fix}" for finding in findings)),
+            until=min((finding.waiver.expires for finding in findings if finding.waiver), default=None),
+        )
+
+
+def _described(member: Service | Resource, group: str) -> Iterator[Check]:
+    command = f'septet change "{member.name} is owned by TEAM"'
+    yield Check("Has an owner", bool(member.owner), "Nobody answers for it when it fails.", command)
+    settings = {f"{group}.{member.name}.description": "WHAT IT IS FOR"}
+    yield Check("Has a description", bool(member.description), "Other teams cannot tell what it is.", settings=settings)
+
+
+def _released(last: Environment) -> Iterator[Check]:
+    at = f"environments.{last.name}"
+    advice = f"Each commit that passes goes straight to {last.name}."
+    yield Check("Is released after approval", last.approval, advice, settings={f"{at}.approval": True})
+    if any(load_catalog().targets[target].on_google for target in last.targets):
+        advice, settings = f"The alerts of {last.name} are sent to nobody.", {f"{at}.alert_email": "oncall@example.com"}
+        yield Check("Alerts a person", bool(last.alert_email), advice, settings=settings)
+
+
+def _upgradable(service: Service, release: releases.Release) -> Check:
+    if service.adopted:
+        settings = {f"services.{service.name}.build.version": load_catalog().runtimes[service.adopted.runtime].version}
+        return replace(_supported(release, "Move its source to a newer release."), settings=settings)
+    advice = "Upgrade Septet for a newer pin, then merge its starter."
+    return _supported(release, advice, f"septet update --merge-starter {service.name}")
+
+
+def _supported(release: releases.Release, advice: str, command: str | None = None) -> Check:
+    return Check("Runs a supported version", True, advice, command, subject=release.title, until=release.ends)
+
+
+def _concerned(finding: Finding, places: dict[str, str]) -> set[str]:
+    """The service that owns the file, or else whatever the file or the place in it is named after."""
+    steps = finding.path.split("/")
+    parents = ("/".join(steps[:length]) for length in range(1, len(steps) + 1))
+    if owners := {places[parent] for parent in parents if parent in places}:
+        return owners
+    named = re.match(r"(?:services\.|resources\.|\w+/)?([a-z][a-z0-9-]*)", finding.subject)
+    return {*steps[-2:-1], steps[-1].partition(".")[0].removeprefix("service-"), *(named.groups() if named else ())}

@@ -1,0 +1,60 @@
+"""`portal/site/`: pages that are complete as plain files, and scripts that ship unchanged."""
+
+from pathlib import Path, PurePosixPath
+
+from septet_core.catalog import load_catalog
+from septet_core.policy.rules import RULES
+from septet_core.policy.verdict import all_findings
+from septet_core.rendering import Templates
+from septet_schemas import facts
+from septet_schemas.envelope import Envelope
+from septet_schemas.outputs import Decision
+from septet_web_portal.documents import as_html
+from septet_web_portal.members import checks_by_rule, members_of, users_by_release
+
+TEMPLATES = Templates("septet_web_portal")
+SCRIPTS = Path(__file__).with_name("scripts")
+
+
+def render_site(envelope: Envelope, pages: list[str], decisions: dict[str, list[Decision]]) -> dict[str, str]:
+    """By path in the site. A member's own page shows nothing of the members that it is not linked to."""
+    platform, members = envelope.architecture, members_of(envelope)
+    security = envelope.facts(facts.SecurityFacts)
+    markdown = {PurePosixPath(file.path): file.content for file in envelope.files if file.path.endswith(".md")}
+    runbooks = {path: f"runbooks/{path.stem}.html" for path in markdown if path.match("observability/runbooks/*")}
+    documents = runbooks | {
+        path: "documents/threat-model.html" for path in markdown if path.match(security.threat_model)
+    }
+    values = {
+        "platform": platform,
+        "members": members,
+        "catalog": load_catalog(),
+        "infrastructure": envelope.facts(facts.InfrastructureFacts),
+        "policy": security.policy,
+        "rules": RULES,
+        "findings": all_findings(envelope),
+        "cicd": envelope.facts(facts.CicdFacts),
+        "observability": envelope.facts(facts.ObservabilityFacts),
+        "commands": envelope.facts(facts.DevexFacts).commands,
+        "decisions": decisions,
+        "runbooks": {path.stem for path in runbooks},
+        "checks_by_rule": checks_by_rule(members.values()),
+        "users_by_release": users_by_release(members.values()),
+    }
+
+    def render(page: str, root: str, **own: object) -> str:
+        return TEMPLATES.render(f"{page}.html.j2", page=page, root=root, **values, **own)
+
+    site = {f"{page}.html": render(page, "") for page in pages}
+    for name, service in platform.services.items():
+        site[members[name].page] = render("service", "../", member=members[name], service=service)
+    for name, resource in platform.resources.items():
+        site[members[name].page] = render("resource", "../", member=members[name], resource=resource)
+    links = {path.name: f"../{page}" for path, page in documents.items()}
+    for path, page in documents.items():
+        member = members.get(path.stem) if path in runbooks else None
+        title = markdown[path].partition("\n")[0].lstrip("# ")
+        html = as_html(markdown[path], links)
+        site[page] = render("document", "../", member=member, source=str(path), title=title, html=html)
+    site["style.css"] = TEMPLATES.render("style.css")
+    return site | {f"scripts/{path.name}": path.read_text(encoding="utf-8") for path in sorted(SCRIPTS.glob("*.js"))}
