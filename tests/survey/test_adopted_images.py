@@ -9,6 +9,8 @@ from tests.support.cli import septet
 from tests.support.processes import await_ok, http
 from tests.support.repositories import FASTAPI, SPRING, go_main, make, snapshot, spring
 
+pytestmark = pytest.mark.catalog
+
 # Wrappers that stand in for the build. With CRLF, no shell finds their interpreter.
 WRAPPED = {
     "mvnw": spring()
@@ -36,7 +38,6 @@ def adopt_and_build(buildah, folder, files, *stand_in):
     return config
 
 
-@pytest.mark.slow
 def test_a_python_image_builds_from_utf_16_and_holds_no_env_file(buildah, tmp_path):
     port = free_port()
     source = FASTAPI + "\n@app.get('/health')\ndef well():\n    return 'well'\n"
@@ -50,7 +51,6 @@ def test_a_python_image_builds_from_utf_16_and_holds_no_env_file(buildah, tmp_pa
         assert not {".env", "platform"} & set(container.run("ls", "-A").split())
 
 
-@pytest.mark.catalog
 @pytest.mark.parametrize("wrapper", WRAPPED)
 def test_a_wrapper_with_crlf_or_no_run_bit_is_mended_in_the_image(buildah, tmp_path, wrapper):
     adopt_and_build(buildah, tmp_path / wrapper, WRAPPED[wrapper])
@@ -58,7 +58,6 @@ def test_a_wrapper_with_crlf_or_no_run_bit_is_mended_in_the_image(buildah, tmp_p
         assert container.run("cat", "app.jar") == "built"
 
 
-@pytest.mark.catalog
 def test_a_go_image_builds_the_main_package_that_serves(buildah, tmp_path):
     port, stand_in = free_port(), go.stand_in()
     files = {

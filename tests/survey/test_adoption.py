@@ -1,13 +1,17 @@
 """`--from-repo`, and the life of the platform afterwards."""
 
 import json
+import re
 import sys
+from itertools import zip_longest
 
 import pytest
 import yaml
 
+from septet_core.catalog import load_catalog
 from tests.support import tools
 from tests.support.cli import septet
+from tests.support.platforms import build
 from tests.support.repositories import EXPRESS, FASTAPI, FLASK, go_main, make, package, snapshot, spring
 
 SHOP = {
@@ -167,3 +171,21 @@ def test_a_mistake_in_an_adopted_service_is_named(tmp_path, service, cause):
     spec = {"services": {"a": service}, "resources": {"db": {"type": "postgres"}}}
     (tmp_path / "spec.json").write_text(json.dumps(spec))
     assert cause in septet("plan", "--spec", tmp_path / "spec.json", code=2).err
+
+
+@pytest.mark.slow
+def test_the_dockerfile_of_every_manager_and_version_passes_the_policy_and_hadolint(tmp_path):
+    services = {
+        f"{runtime}-{n}": {
+            "runtime": runtime,
+            "path": "apps/a",
+            "build": {"context": ".", "manager": manager, "version": version, "start": "run", "script": "build"},
+        }
+        for runtime, entry in load_catalog().adoption.items()
+        for n, (manager, version) in enumerate(zip_longest(entry.managers, entry.versions))
+    }
+    envelope = build(spec={"services": services})
+    assert not [finding for section in envelope.sections for finding in section.findings]
+    files = {file.path: file.content for file in envelope.files if re.fullmatch("deploy/.*/Dockerfile", file.path)}
+    assert len(files) == len(services)
+    tools.run("hadolint", "--failure-threshold=warning", *files, cwd=make(tmp_path, files))

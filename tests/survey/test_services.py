@@ -257,3 +257,10 @@ def test_variables_are_sorted_into_connections_and_secrets_with_their_lines(look
 
 def test_a_health_route_under_a_prefix_that_is_out_of_sight_is_not_guessed(look):
     assert only(look(PLAIN_EXPRESS | {"routes.js": "router.get('/health', well)"})).health_path is None
+
+
+def test_django_collects_its_static_files_into_a_folder_that_it_may_write(look):
+    files = {"requirements.txt": "django\nwhitenoise\n", "shop/settings.py": "STATIC_ROOT = BASE_DIR / 'collected'\n"}
+    service = only(look(DJANGO | files))
+    assert service.build.start.startswith("python manage.py collectstatic --noinput && gunicorn ")
+    assert service.writable == ["/srv/collected"]

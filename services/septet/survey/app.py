@@ -30,7 +30,8 @@ class App:
     chosen: dict[str, Evidence] = field(default_factory=dict)  # The datastores that its settings name outright.
     connect: dict[str, dict[str, str]] = field(default_factory=dict)  # By type: what its framework reads by itself.
     env: dict[str, str] = field(default_factory=dict)  # For a Dockerfile of ours.
-    writable: list[str] = field(default_factory=list)
+    writable: list[str] = field(default_factory=list)  # From its folder.
+    written_at_start: list[str] = field(default_factory=list)  # By `start`, which their Dockerfile does not run.
 
 
 def sources_of(tree: Tree, folder: str, homes: Iterable[str], endings: tuple[str, ...]) -> list[str]:

@@ -191,7 +191,7 @@ class Profile:
         self._set("build", Clue(build, start.evidence if start else app.runtime.evidence))
         self.settings["env"] = dict(app.env)
         inner = app.path.removeprefix(context).lstrip("/") if context != "." else app.path
-        self.settings["writable"] = [join(WORKDIR, inner, folder) for folder in app.writable]
+        self.settings["writable"] = [join(WORKDIR, inner, folder) for folder in (*app.writable, *app.written_at_start)]
         return True
 
     def _listen(self, examples: dict[str, tuple[str, Evidence]]) -> None:

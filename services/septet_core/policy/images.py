@@ -9,6 +9,7 @@ from septet_core.policy.rules import FLOATING_TAG, Hit
 _SUBSTITUTION = re.compile(r"\$\{(\w+)(?::?-([^}]*))?\}|\$(\w+)")
 # These number their releases with two parts. For the rest, 3.14 moves with every patch.
 _TWO_PART_VERSIONS = {"postgres", "debian", "ubuntu"}
+_JAVA_8 = r"8u\d+-b\d+"
 
 
 def substitute(text: str, values: dict[str, str]) -> str:
@@ -21,7 +22,7 @@ def check_image(reference: str, line: int, subject: str) -> Iterator[Hit]:
         return
     tag = reference.rsplit("/", 1)[-1].partition(":")[2]
     dots = 1 if image_name(reference) in _TWO_PART_VERSIONS else 2
-    if not re.match(rf"v?\d+(\.\d+){{{dots},}}", tag):
+    if not re.match(rf"v?\d+(\.\d+){{{dots},}}|{_JAVA_8}", tag):
         yield Hit(FLOATING_TAG, line, subject, f"{reference} can be a different image tomorrow")
 
 

@@ -116,9 +116,20 @@ def _apply_start(tree: Tree, app: App, made: Hit, dependencies: Dependencies) ->
     app.build["server"] = None if server in dependencies else server
     if manage and framework == "django":
         command_line = ["python", manage.removeprefix(f"{app.path}/"), "migrate", "--noinput"]
+        _collect_static_files(tree, app, manage, dependencies)
         app.migrate = Clue(command_line, Evidence(file=manage, says="Django's own migrations"))
         for path in (p for p in app.sources if re.search(r"(^|/)settings/prod(uction)?\.py$", p)):
             app.env["DJANGO_SETTINGS_MODULE"] = path.removeprefix(f"{root}/").removesuffix(".py").replace("/", ".")
+
+
+def _collect_static_files(tree: Tree, app: App, manage: str, dependencies: Dependencies) -> None:
+    """At the start and not in the build, where the settings would lack their secrets."""
+    root = tree.find(app.sources, r"""^STATIC_ROOT *=.*BASE_DIR.*["']([\w-]+)/?["']""")
+    if root and app.start and (folder := join(folder_of(manage), root[1])) not in tree.paths:
+        app.written_at_start = [folder.removeprefix(f"{app.path}/")]
+        if "whitenoise" in dependencies:
+            collect = f"python {manage.removeprefix(f'{app.path}/')} collectstatic --noinput"
+            app.start = Clue(f"{collect} && {app.start.value}", app.start.evidence)
 
 
 def _target(tree: Tree, app: App, made: Hit) -> tuple[str, str, bool]:
