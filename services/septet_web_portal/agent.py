@@ -34,7 +34,7 @@ def open_to_a_model() -> list[Setting]:
 
 def decide(envelope: Envelope, decisions: Decisions) -> Settings:
     pages = ["index", "graph", "scorecards", "security", "decisions", "create"]
-    reason = "These, and one for each service, are plain files that also open with no server."
+    reason = "These, and one for each service and resource, are plain files that also open with no server."
     decisions.add("portal.pages", list(pages), "rule", reason)
     lifecycles: dict[str, str] = {
         name: decisions.settle(f"services.{name}.lifecycle", service.lifecycle, "experimental")
@@ -48,7 +48,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     tool = platform.tools[PORTAL]
     observability = envelope.facts(facts.ObservabilityFacts)
     made = {section.agent: section.decisions for section in envelope.sections} | {AGENT.name: decisions}
-    contents = {f"{SITE}/{path}": text for path, text in render_site(envelope, settings.pages, made).items()}
+    site = render_site(envelope, settings.pages, settings.lifecycles, made)
+    contents = {f"{SITE}/{path}": text for path, text in site.items()}
     check = probe("python", tool.port, "/")
     container = {
         "build": ".",

@@ -116,9 +116,13 @@ class Handler(SimpleHTTPRequestHandler):
             super().__init__(*arguments, directory=str(HERE / "site"))
 
     def parse_request(self) -> bool:
-        """Another site could point its own name at this machine, and then read the answers."""
         if not super().parse_request():
             return False
+        # Read before any refusal, which would be lost if the socket were closed with the body unread.
+        length = self.headers.get("Content-Length", "")
+        is_bounded = re.fullmatch(r"[0-9]{1,9}", length) and int(length) <= MAX_BODY_BYTES
+        self.body = self.rfile.read(int(length)) if is_bounded else None
+        # Another site could point its own name at this machine, and then read the answers.
         if re.sub(r":\d+$", "", self.headers.get("Host", "").lower()) not in self.server.hosts:
             self._refuse(403, "The portal does not answer to this host name. Its container takes ALLOWED_HOSTS.")
             return False
@@ -126,7 +130,10 @@ class Handler(SimpleHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self.path == "/api/health":
-            self._send(200, json.dumps(self.server.health.read()))
+            try:
+                self._send(200, json.dumps(self.server.health.read()))
+            except (FileNotFoundError, ValueError) as error:
+                self._refuse(500, f"portal/probes.json cannot be read: {error}")
         elif self.path == "/scripts/served.js":
             self._send(200, f"window.served = {json.dumps({'readOnly': self.server.read_only})};", "text/javascript")
         else:
@@ -134,7 +141,7 @@ class Handler(SimpleHTTPRequestHandler):
 
     def do_POST(self) -> None:
         action = self.server.actions.get(self.path.removeprefix("/api/"))
-        token, length = self.headers.get("X-Portal-Token", ""), self.headers.get("Content-Length", "")
+        token = self.headers.get("X-Portal-Token", "")
         if self.server.read_only:
             return self._refuse(405, self.server.read_only)
         if self.headers.get("Origin") != f"http://{self.headers['Host']}":
@@ -143,10 +150,10 @@ class Handler(SimpleHTTPRequestHandler):
             return self._refuse(403, "Open the address that `./idp portal` printed: it holds the token.")
         if action is None:
             return self._refuse(404, "There is no such action.")
-        if not re.fullmatch(r"[0-9]{1,9}", length) or int(length) > MAX_BODY_BYTES:
+        if self.body is None:
             return self._refuse(413, f"A request must state its length, which may be {MAX_BODY_BYTES:,} bytes.")
         try:
-            request = json.loads(self.rfile.read(int(length)))
+            request = json.loads(self.body)
             if not isinstance(request, dict):
                 raise ValueError("the request must be a JSON object")
             return self._send(200, json.dumps(action(request)))

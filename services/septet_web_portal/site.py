@@ -16,7 +16,9 @@ TEMPLATES = Templates("septet_web_portal")
 SCRIPTS = Path(__file__).with_name("scripts")
 
 
-def render_site(envelope: Envelope, pages: list[str], decisions: dict[str, list[Decision]]) -> dict[str, str]:
+def render_site(
+    envelope: Envelope, pages: list[str], lifecycles: dict[str, str], decisions: dict[str, list[Decision]]
+) -> dict[str, str]:
     """By path in the site. A member's own page shows nothing of the members that it is not linked to."""
     platform, members = envelope.architecture, members_of(envelope)
     security = envelope.facts(facts.SecurityFacts)
@@ -37,6 +39,7 @@ def render_site(envelope: Envelope, pages: list[str], decisions: dict[str, list[
         "observability": envelope.facts(facts.ObservabilityFacts),
         "commands": envelope.facts(facts.DevexFacts).commands,
         "decisions": decisions,
+        "lifecycles": lifecycles,
         "runbooks": {path.stem for path in runbooks},
         "checks_by_rule": checks_by_rule(members.values()),
         "users_by_release": users_by_release(members.values()),

@@ -99,7 +99,10 @@
       block.toggleAttribute("open", path === "platform-config.yaml");
       return block;
     });
-    return [...blocks.filter((block) => block.matches("[open]")), ...blocks.filter((block) => !block.matches("[open]"))];
+    return [
+      ...blocks.filter((block) => block.matches("[open]")),
+      ...blocks.filter((block) => !block.matches("[open]")),
+    ];
   }
 
   /** @param {Answer} answer */

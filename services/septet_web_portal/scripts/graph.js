@@ -7,6 +7,7 @@
   const BOX = { width: 150, height: 40, gap: 52 };
   const MARGIN = 20;
   const SMALLEST_SCALE = 0.8;
+  const LARGEST_SCALE = 1.3;
   // In a large graph, the links to what this many need would hide all the others.
   const SHARED_FROM = 8;
   const LARGE_FROM = 25;
@@ -156,7 +157,10 @@
     }
 
     const [width, height] = [drawing.width + 2 * MARGIN, drawing.height + 2 * MARGIN];
-    const scale = Math.max(filters.zoom ? 0 : SMALLEST_SCALE, Math.min(1, frame.clientWidth / width));
+    const scale = Math.max(
+      filters.zoom ? 0 : SMALLEST_SCALE,
+      Math.min(frame.dataset.centre ? 1 : LARGEST_SCALE, frame.clientWidth / width),
+    );
     const arrow = { id: "arrow", viewBox: "0 0 8 8", refX: 8, refY: 4, markerWidth: 7, markerHeight: 7 };
     const picture = svg(
       "svg",
@@ -167,6 +171,8 @@
     );
     traceOnPointing(picture, boxes, edges);
     frame.replaceChildren(picture);
+    if (centre)
+      frame.scrollLeft = ((drawing.boxes.get(centre)?.x ?? 0) + BOX.width / 2 + MARGIN) * scale - frame.clientWidth / 2;
     const spared = shared.length ? `Links to ${shared.join(", ")} show when you point. ` : "";
     for (const output of all("#graph-filters output")) output.textContent = `${spared}${names.length} of ${nodes.size}`;
     dispatchEvent(new Event("graph-drawn"));

@@ -103,7 +103,8 @@
       const [first, last] = [slotOf(link.from), slotOf(link.to)].sort((a, b) => a.column - b.column);
       const chain = [first];
       const lane = last === slotOf(link.to) ? link.to : `${link.to} back`;
-      for (let column = first.column + 1; column < last.column; column++) chain.push(slotOf(`${lane} ${column}`, column));
+      for (let column = first.column + 1; column < last.column; column++)
+        chain.push(slotOf(`${lane} ${column}`, column));
       chain.push(last);
       chain.slice(1).forEach((slot, index) => {
         if (slot.left.includes(chain[index])) return;

@@ -1,0 +1,135 @@
+"""What the generated pages say, with no browser."""
+
+import json
+import re
+import shlex
+from copy import deepcopy
+from posixpath import normpath
+from urllib.parse import urlsplit
+
+import pytest
+import yaml
+
+from septet_core.catalog import load_catalog
+from septet_web_portal import releases
+from septet_web_portal.documents import as_html
+from septet_web_portal.members import members_of
+from tests.support.cli import septet
+from tests.support.platforms import build, contents, write
+from tests.support.portal import idp_portal
+from tests.support.processes import http
+from tests.support.repositories import FASTAPI, make
+
+VALUES = {"TEAM": "team-a", "SERVICE": "api", "PROJECT": "shop-live", "REGION": "us-east1", "CLUSTER": "main"}
+VALUES["REGISTRY"] = "ghcr.io/example/shop"
+
+
+def site_of(envelope):
+    files = contents(envelope).items()
+    return {path.removeprefix("portal/site/"): text for path, text in files if path.startswith("portal/site/")}
+
+
+def test_every_link_leads_to_a_file_and_an_anchor_inside_the_site(varied, marketplace):
+    for site in map(site_of, (varied, marketplace)):
+        for path, text in site.items():
+            for link in map(urlsplit, re.findall(r'(?:href|src|action)="([^"]+)"', text)):
+                if not link.scheme:
+                    target = site[normpath(f"{path}/../{link.path}") if link.path else path]
+                    assert not link.fragment or f'id="{link.fragment}"' in target, (path, link)
+
+
+def test_one_more_service_leaves_the_others_pages_alone_and_adds_a_fixed_amount():
+    def site_with(count):
+        services = {f"s{n:02}": {"uses": ["cache"], "owner": f"t{n:02}"} for n in range(count)}
+        return site_of(build(spec={"name": "x", "services": services, "resources": {"cache": {"type": "redis"}}}))
+
+    sites = [site_with(count) for count in (1, 3, 5)]
+    for page in ("services/s00.html", "runbooks/s00.html"):
+        assert sites[0][page] == sites[2][page]
+    small, middle, large = (sum(map(len, site.values())) for site in sites)
+    assert large - middle == pytest.approx(middle - small, rel=0.01)
+
+
+def test_only_what_keeps_running_here_is_probed(varied):
+    probes, platform = json.loads(contents(varied)["portal/probes.json"]), varied.architecture
+    host = f"127.0.0.1:{platform.services['orders'].host_port}"
+    assert probes["orders"] == {"container": "orders:8000", "host": host, "path": "/health/ready"}
+    assert probes["db"] == {"container": "db:5432"}
+    assert "path" not in probes["pictures"]
+    assert {"purge", "legacy", "idp-portal"}.isdisjoint(probes)
+
+
+def merged(spec, change):
+    if not isinstance(change, dict):
+        return VALUES.get(change, change)
+    return {**spec, **{key: merged(spec.get(key, {}), value) for key, value in change.items()}}
+
+
+def failures(spec):
+    members = members_of(build(spec=spec)).values()
+    return [check for member in members for check in member.checks if not check.passed]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {
+            "targets": ["cloud-run"],
+            "environments": {"live": {"approval": False, "services": {"api": {"replicas": {"min": 1}}}}},
+        },
+    ],
+    ids=["local", "cloud-run"],
+)
+def test_doing_what_the_failed_rules_say_mends_them_all(more, tmp_path):
+    services = {"api": {"image": "nginx:1.29.1", "port": 80}}
+    spec, path = (
+        {"services": services, "resources": {"db": {"type": "redis"}}, **deepcopy(more)},
+        tmp_path / "platform-config.yaml",
+    )
+    write(build(spec=spec), tmp_path)
+    assert len(failures(spec)) >= 8
+    for _ in range(2):  # A rule may apply only once another is mended.
+        failed = failures(spec)
+        for check in failed:
+            spec = merged(spec, yaml.safe_load(check.spec_change))
+        path.write_text(yaml.safe_dump(spec))
+        if sentences := [shlex.split(check.command)[2] for check in failed if check.command]:
+            text = re.sub(r"[A-Z]{4,}", lambda word: VALUES[word[0]], ". ".join(sentences))
+            septet("change", text, "-C", tmp_path, "--yes")
+        spec = yaml.safe_load(path.read_text())
+    assert failures(spec) == []
+
+
+def test_every_pinned_runtime_and_datastore_has_its_release_cycle(marketplace):
+    catalog = load_catalog()
+    service, resource = marketplace.architecture.services["listings"], marketplace.architecture.resources["cache"]
+    for name, framework in catalog.frameworks.items():
+        found = releases.of_service(service.model_copy(update={"runtime": framework.runtime, "framework": name}))
+        assert len(found) == 1 + (name in catalog.end_of_life), name
+    for name, entry in catalog.resources.items():
+        for version in entry.versions.values():
+            assert releases.of_resource(resource.model_copy(update={"type": name, "image": version.image})), version
+
+
+def test_a_document_keeps_no_markup_and_no_link_that_would_not_work():
+    markdown = "a<br>b <img src=x> ![c](http://example.com/c) [d](../deploy/x.tf) [e](api.md#f) [g](javascript:g)"
+    html = as_html(f"{markdown}\n\n<script>\nh\n</script>", {"api.md": "api.html"})
+    assert set(re.findall(r"<(\w+)", html)) == {"p", "br", "a"}
+    assert re.findall(r'href="(.*?)"', html) == ["http://example.com/c", "api.html#f"]
+
+
+@pytest.mark.slow
+def test_beside_a_repositorys_own_files_it_knows_the_adopted_service_and_finds_the_spec(tmp_path):
+    files = {"README.md": "Ours\n", "requirements.txt": "fastapi\n", "main.py": FASTAPI, ".python-version": "3.11\n"}
+    root = make(tmp_path / "shop", files)
+    septet("run", "--from-repo", root, "-o", root)
+    with idp_portal(root, tmp_path / "log") as (url, token):
+        page = http(f"{url}services/shop.html")[1]
+        assert "platform/deploy/images/shop/Dockerfile" in page
+        assert 'Python 3.11, until <time datetime="2027-10-31">' in page
+        assert http(f"{url}runbooks/shop.html")[0] == http(f"{url}documents/threat-model.html")[0] == 200
+        wish = {"what": "resource", "name": "cache", "options": {"type": "redis"}}
+        answer = http(f"{url}api/preview", wish, {"Origin": url.rstrip("/"), "X-Portal-Token": token})[1]
+    assert "platform/portal/site/resources/cache.html" in json.loads(answer)["written"]
