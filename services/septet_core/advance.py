@@ -50,7 +50,18 @@ def advance(agent: Agent[Any], envelope: Envelope, today: date, model: Model | N
         grown = _append(
             envelope, {**section, "files": [*rendered.files, *placed(report_files(grown), platform.layout)]}
         )
-    return Advanced(grown, blocking_findings(grown, today))
+    blocked_by = blocking_findings(grown, today)
+    if blocked_by and (doing := _doing_of_a_model(grown, blocked_by)):
+        grown = _append(envelope, {**dict(grown.sections[-1]), "warnings": [*advice.warnings, doing]})
+    return Advanced(grown, blocked_by)
+
+
+def _doing_of_a_model(envelope: Envelope, blocked_by: list[Finding]) -> str | None:
+    """A blocked run shows no decisions, so the user would not know why a lesser finding stopped it."""
+    chosen = next((d for d in envelope.decisions if (d.field, d.source) == ("security.profile", "model")), None)
+    if chosen and any(finding.severity != "high" for finding in blocked_by):
+        return f"a model chose the {chosen.value} profile, and `{chosen.field}` in a spec overrules it. {chosen.reason}"
+    return None
 
 
 def _check_turn(name: str, envelope: Envelope) -> None:

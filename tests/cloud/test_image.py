@@ -23,6 +23,7 @@ def test_the_image_builds_and_serves_an_agent_without_root(buildah):
         container.run(*config["Healthcheck"]["Test"][1:])
         assert container.run("id", "-u") == "10001"
         assert container.run("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
+        assert container.run("find", "/opt/venv", "-path", "*/site-packages/pydantic_ai/__init__.py")
         # The wheel holds every template and data file, not only the code.
         assert (
             json.loads(container.run("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1

@@ -1,6 +1,7 @@
 """What a model's choices change, what they may not, and how long they last."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -19,6 +20,7 @@ from septet_core.status import final_envelope
 from septet_schemas.chain import AGENTS, agents_before
 from septet_schemas.facts import InfrastructureFacts, ObservabilityFacts, SecurityFacts
 from septet_schemas.lock import Lock
+from septet_schemas.outputs import File
 from tests.support import tools
 from tests.support.chain import Chain
 from tests.support.cli import septet
@@ -154,7 +156,7 @@ def test_a_bad_reply_goes_back_once_with_its_errors(agent, reply, error):
     assert error in second.text.removeprefix(first.text)
     (warning,) = warnings_of(envelope)
     assert error in warning
-    assert contents(envelope) == contents(up_to(agent, None, spec=SPEC))
+    assert by_the_model(envelope) == {}
 
 
 def test_a_choice_for_all_spares_what_was_stated_and_yields_to_one_by_name():
@@ -163,6 +165,16 @@ def test_a_choice_for_all_spares_what_was_stated_and_yields_to_one_by_name():
     envelope = up_to("observability", Script({"observability": ["[]", {"availability": choices}]}), spec=spec)
     found = {name: each.availability for name, each in envelope.facts(ObservabilityFacts).services.items()}
     assert (found, warnings_of(envelope)) == ({"api": 99.5, "web": 99.99, "cart": 99}, [])
+
+
+def test_a_run_that_the_models_profile_blocks_says_so():
+    agent = load_agent("cicd")
+    exposed = File(path="extra/compose.yaml", content="services: {x: {build: ., ports: [80]}}")
+    faulty = replace(agent, render=lambda *given: replace(agent.render(*given), files=[exposed]))
+    script = Script({"security": [{"profile": [choice("strict", "hats")]}]})
+    advanced = advance(faulty, up_to("security", script, spec=SPEC), utc_now().date())
+    assert advanced.blocked_by
+    assert "a model chose the strict profile" in warnings_of(advanced.envelope)[0]
 
 
 def test_a_stated_profile_is_not_even_asked_about():
@@ -204,6 +216,11 @@ def test_the_architect_mends_what_the_rules_assumed_or_missed(tmp_path):
 STATED = "A Django service called shop with MySQL, no Redis, on Kubernetes with GitLab CI. Staging needs approval."
 
 
+@pytest.fixture(scope="module")
+def as_stated():
+    return contents(up_to(ARCHITECT, None, STATED, {"name": "mine"}))
+
+
 @pytest.mark.parametrize(
     ("key", "name", "value", "error"),
     [
@@ -229,12 +246,12 @@ STATED = "A Django service called shop with MySQL, no Redis, on Kubernetes with 
         ("public", "shop", True, "Extra inputs"),
     ],
 )
-def test_the_architects_model_cannot_overrule_or_break_the_plan(key, name, value, error):
+def test_the_architects_model_cannot_overrule_or_break_the_plan(as_stated, key, name, value, error):
     reply = {key: [choice(value, "Django", name)]}
     envelope = up_to(ARCHITECT, Script({ARCHITECT: [reply]}), STATED, {"name": "mine"})
     (warning,) = warnings_of(envelope)
     assert error in warning
-    assert contents(envelope) == contents(up_to(ARCHITECT, None, STATED, {"name": "mine"}))
+    assert contents(envelope) == as_stated
 
 
 def test_a_text_that_the_rules_refuse_is_a_request_only_if_the_model_finds_a_stack_in_it():

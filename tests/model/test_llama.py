@@ -38,7 +38,6 @@ def test_a_wrong_key_is_an_error(monkeypatch):
 def test_whatever_it_answers_what_was_stated_stands_and_an_update_changes_nothing(tmp_path):
     document = septet("run", TASK, "-o", tmp_path, "--json").json
     report = document["model"]
-    print(report)
     assert report["output_tokens"] > 0
     assert all("no valid reply" in warning or "timed out" in warning for warning in report["warnings"])
     found = {decision["field"]: decision.get("value") for decision in document["decisions"]}

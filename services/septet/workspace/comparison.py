@@ -83,7 +83,7 @@ class Comparison:
         answers = self.envelope.lock.answers or {}
         for agent, answer in (lock.answers or {}).items() if lock else []:
             if answer.choices and answer != answers.get(agent):
-                self.changes.warnings.append(f"this run was not given {LOCK_FILE}, so a model's choices for {agent} go")
+                self.changes.warnings.append(f"a model's choices for {agent} are dropped: this run had no {LOCK_FILE}")
         new = {decision.field: decision for decision in self.envelope.architecture.lock.decisions}
         for old in lock.decisions if lock else []:
             now = new.get(old.field)

@@ -25,9 +25,10 @@ def fold(text: str) -> str:
 
 
 def is_quoted(words: str, reasons: str) -> bool:
-    """Whether a model rested its reasons on all of these words."""
+    """Whether a model rested its reasons on most of these words."""
     quotes = " ".join(re.findall(r'The request says "(.*?)"\.', reasons))
-    return bool(quotes) and set(_WORD.findall(fold(words))) <= set(_WORD.findall(fold(quotes)))
+    own = set(_WORD.findall(fold(words)))
+    return 2 * len(own.intersection(_WORD.findall(fold(quotes)))) > len(own)
 
 
 @dataclass(frozen=True)
