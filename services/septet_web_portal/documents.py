@@ -23,15 +23,14 @@ def as_html(markdown: str, pages: dict[str, str]) -> str:
         token.attrs.pop("style", None)  # The pages' policy forbids it.
         if token.type == "heading_open":
             token.attrs["id"] = re.sub(r"[^\w -]", "", tokens[index + 1].content.lower()).replace(" ", "-")
-        elif token.type == "table_open":
-            token.attrs["tabindex"] = "0"  # It may scroll.
         for child in token.children or []:
             if child.type == "html_inline" and child.content != "<br>":
                 child.content = escape(child.content)
             elif child.type == "link_open":
                 target = _target(str(child.attrs.pop("href")), pages)
                 child.attrs.update({"href": target} if target else {})
-    return str(_parser().renderer.render(tokens, _parser().options, {}))
+    html: str = _parser().renderer.render(tokens, _parser().options, {})
+    return html.replace("<table>", '<div class="table" tabindex="0"><table>').replace("</table>", "</table></div>")
 
 
 def _target(link: str, pages: dict[str, str]) -> str | None:

@@ -11,6 +11,7 @@ from septet_core.catalog import load_catalog
 from septet_core.names import variable
 from septet_core.policy.verdict import all_findings
 from septet_core.yaml_text import dump
+from septet_schemas.conventions import REQUEST_DURATION_METRIC, TASK_DURATION_METRIC
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import Environment, InfrastructureFacts, ObservabilityFacts, Resource, Service
 from septet_schemas.outputs import Finding
@@ -91,7 +92,8 @@ class Scorecards:
         advice = "A rollout cannot tell whether it works. Name a path that answers 2xx when it is ready."
         settings = {**port, f"{at}.health_path": "/health"}
         yield Check("Reports its readiness", bool(service.paths.ready), advice, settings=settings)
-        advice = "Its errors and latency are not measured. Serve Prometheus metrics, and name their path."
+        metric = REQUEST_DURATION_METRIC if service.is_web else TASK_DURATION_METRIC
+        advice = f"Its errors and latency are not measured. Have it serve the Prometheus histogram {metric}."
         settings = {**port, f"{at}.metrics_path": "/metrics"}
         yield Check("Serves metrics", bool(service.paths.metrics), advice, settings=settings)
         if service.paths.metrics:

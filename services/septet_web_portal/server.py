@@ -40,7 +40,7 @@ def probe(address: str, path: str | None) -> Document:
         return _silent(address)
     except (OSError, HTTPException):
         return {"state": "down", "detail": f"Nothing answers at {address}"}
-    return {"state": "up" if 200 <= status < 300 else "unready", "detail": f"{address}{path} answers {status}"}
+    return {"state": "up" if 200 <= status < 300 else "unready", "detail": f"{path} answers {status}"}
 
 
 def _silent(address: str) -> Document:
