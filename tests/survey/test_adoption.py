@@ -17,7 +17,7 @@ from tests.support.repositories import EXPRESS, FASTAPI, FLASK, go_main, make, p
 SHOP = {
     "README.md": "# Ours\n",
     ".gitignore": "*.pyc\n",
-    ".env": "STRIPE_KEY=marker\n",
+    ".env": "STRIPE_KEY=their-value\n",
     ".github/workflows/platform.yml": "on: push\njobs: {a: {steps: [{uses: actions/checkout@v4}, {run: ./idp x}]}}\n",
     "docs/decisions.md": "Ours.\n",
     "templates/index.html": "{{ ours }}\n",
@@ -25,7 +25,7 @@ SHOP = {
     "app.py": FLASK + "KEY = os.environ['STRIPE_KEY']\nHOST = os.getenv('DB_HOST')\nos.getenv('DB_PASSWORD')\n",
     "Dockerfile": "FROM python:latest\nCOPY . .\nEXPOSE 8100\nCMD flask run\n",
     "docker-compose.yml": "services:\n  web: {build: ., depends_on: [db]}\n  mailer: {build: mailer}\n"
-    "  db: {image: 'postgres:17', ports: ['5432:5432'], environment: {POSTGRES_PASSWORD: marker}}\n",
+    "  db: {image: 'postgres:17', ports: ['5432:5432'], environment: {POSTGRES_PASSWORD: their-value}}\n",
     "mailer/Gemfile": "",
     "mailer/Dockerfile": "FROM ruby\nCOPY Gemfile .\nCMD ruby mail.rb\n",
     "tools/api/package.json": package("express", "pg"),
@@ -71,7 +71,7 @@ def test_the_platform_goes_beside_their_files_and_needs_no_second_survey(shop):
     assert {path: after[path] for path in before} == before
     new = {path: content for path, (content, _) in after.items() if path not in before}
     assert {path.split("/")[0] for path in new} == {"platform", "platform-config.yaml", "idp", ".septet", ".github"}
-    assert not [path for path, content in new.items() if b"marker" in content]
+    assert not [path for path, content in new.items() if b"their-value" in content]
     assert {"root-user", "literal-secret"} < {found["rule"] for found in run["findings"] if found["inherited"]}
     assert {item["file"] for item in run["to_add"]} == {".dockerignore", ".github/workflows/platform.yml"}
 

@@ -131,6 +131,19 @@ CASES = {
         },
         [("shop", "container", None, 80, [])],
     ),
+    "an entry file with no ending": (
+        {"package.json": package("express", start="node ./bin/www"), "bin/www": EXPRESS},
+        [(".", "node", "express", 4000, [])],
+    ),
+    "a worker that only a Procfile starts": (
+        {
+            "requirements.txt": "celery[redis]\n",
+            "a.py": "os.environ['REDIS_URL']",
+            "Procfile": "worker: celery -A a worker",
+        },
+        [(".", "python", None, None, ["redis"])],
+    ),
+    "a Dockerfile and no manifest": ({"Dockerfile": NODE_IMAGE + "EXPOSE 81\n"}, [(".", "node", None, 81, [])]),
     "a framework that has no starter": (
         {"package.json": package("fastify"), "server.js": "app.listen({ port: 3333 })"},
         [(".", "node", "fastify", 3333, [])],

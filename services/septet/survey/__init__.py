@@ -46,7 +46,7 @@ def survey(folder: Path, ours: Collection[str] = ()) -> Survey:
     containers = [c for c in containers if all(c is not store for _, store in datastores)]
     projects = pair(tree, _apps(tree), files, containers)
     projects += _bare_images(tree, projects, files, containers)
-    projects = sorted(filter(_runs, projects), key=lambda project: project.app.path)
+    projects = sorted((project for project in projects if _runs(tree, project)), key=lambda project: project.app.path)
 
     name, manifests = repository_name(tree), Manifests(tree)
     names = service_names(projects, name, {valid_name(store.name) for _, store in datastores})
@@ -101,9 +101,11 @@ def _apps(tree: Tree) -> list[App]:
     return list(apps.values())
 
 
-def _runs(project: Packaged) -> bool:
+def _runs(tree: Tree, project: Packaged) -> bool:
     """A manifest is not a service: a library has one too."""
     if project.app.serves or project.app.is_static or any(container.context for container in project.containers):
+        return True
+    if tree.text(join(project.app.path, "Procfile")) and project.app.sources:
         return True
     stages = [
         project.stage_of(file) for file in project.dockerfiles if file.path == join(project.app.path, "Dockerfile")
@@ -115,8 +117,8 @@ def _bare_images(
     tree: Tree, projects: list[Packaged], files: list[dockerfiles.Dockerfile], containers: list[compose.Container]
 ) -> Iterator[Packaged]:
     """Dockerfiles with no manifest beside them, where they hold an application and not the settings of a server."""
-    taken = {project.app.path for project in projects if _runs(project)}
-    owned = {file.path for project in projects if _runs(project) for file in project.dockerfiles}
+    taken = {project.app.path for project in projects if _runs(tree, project)}
+    owned = {file.path for project in projects if _runs(tree, project) for file in project.dockerfiles}
     for file in files:
         folder, stage = folder_of(file.path), file.for_production()
         built = [c for c in containers if c.dockerfile == file.path and not c.is_optional]
@@ -128,11 +130,19 @@ def _bare_images(
             yield Packaged(
                 App(
                     folder,
-                    Clue(CONTAINER, Evidence(file=file.path, says="a Dockerfile with no manifest that Septet reads")),
+                    Clue(
+                        _runtime_of(stage.image),
+                        Evidence(file=file.path, says="a Dockerfile with no manifest that Septet reads"),
+                    ),
                 ),
                 [file],
                 built,
             )
+
+
+def _runtime_of(image: str) -> str:
+    known = load_catalog().find("runtimes", image_name(image))
+    return known.name if known else CONTAINER
 
 
 def _shortfall(project: Packaged, service: FoundService | None, projects: list[Packaged]) -> str | None:

@@ -111,6 +111,11 @@ class Profile:
             if re.search(r"gunicorn|uvicorn", web[1]) and app.build.get("server") not in (None, *web[1].split()):
                 app.build["server"] = "gunicorn" if "gunicorn" in web[1] else "uvicorn"
             return Clue(web[1], web.says("its web process"))
+        if not app.start and (
+            process := web or self.tree.find([join(app.path, "Procfile")], r"^(?!release)[\w-]+: *(.*\S)")
+        ):
+            app.usual_port = load_catalog().defaults.port if web else None
+            return Clue(process[1], process.says("its process"))
         return app.start
 
     @cached_property
@@ -249,7 +254,8 @@ class Profile:
                 self._doubt(f"process.{container.name}", container.file, f"{container.name} {advice}", container.line)
         for hit in self.tree.search([join(self.packaged.app.path, "Procfile")], r"^(?!web:)([\w-]+):"):
             says = "runs before each release; set `migrate` if it is not set" if hit[1] == "release" else advice
-            self.doubts[f"process.{hit[1]}"] = hit.says(f"{hit[1]} {says}", sure=False)
+            if self.evidence["build"] != hit.says("its process"):
+                self.doubts[f"process.{hit[1]}"] = hit.says(f"{hit[1]} {says}", sure=False)
 
 
 def _is_plain(name: str, value: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from septet.survey.app import App, Dependencies, first, matching, port_in, sources_of, version_in
-from septet.survey.tree import Clue, Tree, folder_of, join, table, upwards
+from septet.survey.tree import Clue, Tree, folder_of, join, name_of, table, upwards
 from septet_schemas.survey import Evidence
 
 _FRAMEWORKS = {
@@ -60,6 +60,9 @@ def find(tree: Tree) -> Iterator[App]:
             _dependencies(tree, manifest, package, key) for key in ("dependencies", "devDependencies")
         )
         sources = sources_of(tree, folder, homes, (".js", ".mjs", ".cjs", ".ts", ".mts"))
+        # The file that it starts may have no ending, like bin/www.
+        started = (join(folder, word) for word in scripts.get("start", "").split() if "." not in name_of(word))
+        sources += [path for path in started if path in tree.files]
         framework = first(matching(needed, _FRAMEWORKS))
         is_next = bool(framework and framework.value == "nextjs" and any("next" in text for text in scripts.values()))
         exports = is_next and tree.find([p for p in sources if "next.config" in p], r"""output: *['"]export""")
