@@ -10,6 +10,7 @@ import yaml
 from septet.alone import new_envelope
 from septet.local import run_in_process
 from septet.wiring import load_agent
+from septet_core import codec
 from septet_core.advance import advance
 from septet_core.deliver import Courier, utc_now
 from septet_core.errors import InputError
@@ -346,7 +347,8 @@ def test_a_duplicate_asks_nothing_and_the_status_tells_of_the_model():
     report = chain.status(run.run_id).model
     assert len(script.asked) == report.requests == len(AGENTS) + 1
     assert report.input_tokens == report.requests * TOKENS_IN
-    assert report.warnings == json.loads(chain.outcomes[0].data)["sections"][3]["warnings"]
+    assert report.warnings == warnings_of(codec.decode_envelope(chain.outcomes[0], chain.ledger))
+    assert len(report.warnings) == 1
 
 
 def test_of_two_deliveries_at_once_only_the_recorded_answer_travels():
@@ -365,7 +367,7 @@ def test_of_two_deliveries_at_once_only_the_recorded_answer_travels():
     courier(Overtaken().model).deliver(message)
     (_, first), (_, second) = chain.waiting
     assert first.data == second.data
-    assert json.loads(first.data)["sections"][2]["facts"]["policy"]["profile"] == "strict"
+    assert codec.decode_envelope(first, chain.ledger).facts(SecurityFacts).policy.profile == "strict"
 
 
 def test_the_budget_shrinks_so_that_the_run_meets_its_deadline():
