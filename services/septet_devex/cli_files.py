@@ -97,10 +97,11 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     volumes |= {
         tool.password_variable: data_volume(name) for name, tool in platform.tools.items() if tool.password_variable
     }
+    env_file = platform.layout.place(".env")
     tools = {name: {"url": tool.url} for name, tool in platform.tools.items()}
     for name, tool in platform.tools.items():
         if tool.password_variable:
-            tools[name]["login"] = f"user {observability.grafana_user}, password {tool.password_variable} in .env"
+            tools[name]["login"] = f"user {observability.grafana_user}, password {tool.password_variable} in {env_file}"
     members: list[Service | Resource | Tool] = [*platform.services.values(), *platform.resources.values()]
     members += platform.tools.values()
     has_dev_ports = any(resource.dev_port for resource in platform.resources.values())

@@ -89,7 +89,7 @@ def test_the_platform_goes_beside_their_files_and_needs_no_second_survey(shop):
 
 def test_idp_keeps_its_passwords_apart_from_their_env_file(shop):
     septet("run", "--from-repo", shop)
-    tools.run(sys.executable, "idp", "init", cwd=shop)
+    assert "set them in platform/.env" in tools.run(sys.executable, "idp", "init", cwd=shop).stderr
     assert (shop / ".env").read_text() == SHOP[".env"]
     assert "STRIPE_KEY=\n" in (shop / "platform/.env").read_text()
     assert "--scanners=secret,misconfig --exit-code=0 ../mailer" in (

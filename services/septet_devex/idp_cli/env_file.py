@@ -12,6 +12,12 @@ from .project import Project
 ENV_FILE = ".env"
 
 
+def shown(project: Project) -> str:
+    """From the root of the repository, which may have a `.env` of its own."""
+    root = project.root.resolve()
+    return str((root / ENV_FILE).relative_to((root / project.data["repository"]).resolve()))
+
+
 def _text(project: Project) -> str:
     path = project.root / ENV_FILE
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
@@ -35,7 +41,7 @@ def complete(project: Project) -> None:
     lines += [f"{name}=\n" for name in project.data["secrets"] if name not in present]
     if lines:
         added = ", ".join(line.partition("=")[0] for line in lines)
-        print(f"{'Would add' if project.dry_run else 'Added'} to {ENV_FILE}: {added}", file=sys.stderr)
+        print(f"{'Would add' if project.dry_run else 'Added'} to {shown(project)}: {added}", file=sys.stderr)
     if lines and not project.dry_run:
         text = _text(project)
         opening = (
@@ -45,7 +51,7 @@ def complete(project: Project) -> None:
         with os.fdopen(descriptor, "w", encoding="utf-8") as file:
             file.write(opening + "".join(lines))
     if empty := [name for name in project.data["secrets"] if not present.get(name) and not os.environ.get(name)]:
-        print(f"These secrets have no value yet; set them in {ENV_FILE}: {', '.join(empty)}", file=sys.stderr)
+        print(f"These secrets have no value yet; set them in {shown(project)}: {', '.join(empty)}", file=sys.stderr)
 
 
 def stand_in(project: Project) -> None:

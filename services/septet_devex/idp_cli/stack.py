@@ -105,7 +105,7 @@ def _refuse_locked_data(project: Project) -> None:
     locked = [name for name in missing if project.data["passwords"][name] in volumes]
     if locked:
         raise Failure(
-            f"Docker holds data of a platform named {project.name}, and {env_file.ENV_FILE} lacks "
+            f"Docker holds data of a platform named {project.name}, and {env_file.shown(project)} lacks "
             f"{', '.join(locked)}.\nRestore that file; or delete the data with `./idp down --volumes`; or, if it "
             "belongs to another platform, give this one a `name` of its own in platform-config.yaml."
         )
