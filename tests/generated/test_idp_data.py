@@ -26,14 +26,14 @@ def test_dev_runs_a_service_on_the_host_with_its_variables_and_reaches_its_datab
     routes.write_text(f'{routes.read_text()}\n\nimport os\nrouter.get("/env")(lambda: dict(os.environ))\n')
     real_config = f'case "$*" in *" config "*) shift; exec {tools.need("docker-compose")} "$@";; esac'
     calls = stand_in(tmp_path / "bin", "docker", real_config)
-    env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{starter_python['PATH']}"}
 
     with datastores.servers(resolved(folder)) as servers, datastores.all_running(servers):
         override = folder / "tools/compose.dev.yaml"
         planned = envelope.architecture.resources["db"].dev_port
         override.write_text(override.read_text().replace(str(planned), str(servers["db"].port)))
         with running(folder / "idp", "dev", "api", env=env, log=tmp_path / "log"):
-            await_ok(f"http://127.0.0.1:{port}/health/ready", 240)
+            await_ok(f"http://127.0.0.1:{port}/health/ready")
             seen = json.loads(http(f"http://127.0.0.1:{port}/env")[1])
     assert (seen["TEXT"], seen["PEER_URL"]) == (AWKWARD, envelope.architecture.services["peer"].url)
     started = next(line for line in calls.read_text().splitlines() if " up " in line)
