@@ -41,7 +41,7 @@ def plan(
                 "spec": envelope.architecture.spec.to_data(),
                 "decisions": finish.as_data(envelope.decisions),
                 "unsupported": finish.as_data(envelope.architecture.unsupported),
-                "missing": finish.as_data(envelope.architecture.missing),
+                **({"missing": finish.as_data(missing)} if (missing := envelope.architecture.missing) else {}),
                 **finish.model_data(envelope),
             }
         )

@@ -1,5 +1,6 @@
 # Technologies that Septet recognises and does not build. Asking for one gets a warning by name,
 # where an unknown word in a spec gets an error. `within` names what it is a mere part of, when that is asked for too.
+# A tool whose `role` is a target implies that target.
 
 runtimes:
   kotlin: {title: Kotlin, within: [spring-boot]}
@@ -53,9 +54,14 @@ resources:
   mariadb: {title: MariaDB, role: database}
   oracle: {title: Oracle Database, role: database}
   sql-server: {title: SQL Server, role: database, aliases: [mssql, sqlserver]}
+  teradata: {title: Teradata, role: database}
+  redshift: {title: Amazon Redshift, role: database}
+  supabase: {title: Supabase, role: database}
+  firebase: {title: Firebase, role: database}
   db2: {title: Db2, role: database}
   sqlite: {title: SQLite, role: database}
-  cassandra: {title: Cassandra, role: database, aliases: [scylladb]}
+  cassandra: {title: Cassandra, role: database}
+  scylladb: {title: ScyllaDB, role: database}
   couchdb: {title: CouchDB, role: database}
   couchbase: {title: Couchbase, role: database}
   dynamodb: {title: DynamoDB, role: database, aliases: [dynamo]}
@@ -68,7 +74,8 @@ resources:
   cockroachdb: {title: CockroachDB, role: database}
   influxdb: {title: InfluxDB, role: database}
   neo4j: {title: Neo4j, role: database}
-  elasticsearch: {title: Elasticsearch, aliases: [opensearch, elastic search]}
+  elasticsearch: {title: Elasticsearch, aliases: [elastic search]}
+  opensearch: {title: OpenSearch}
   solr: {title: Solr}
   memcached: {title: Memcached, role: cache, aliases: [memcache]}
   nats: {title: NATS, role: broker}
@@ -114,17 +121,18 @@ ci_systems:
   tekton: {title: Tekton}
   teamcity: {title: TeamCity}
   buildkite: {title: Buildkite}
-  drone-ci: {title: Drone CI}
+  drone: {title: Drone CI, aliases: [drone ci]}
+  bamboo: {title: Bamboo}
 
 tools:
   terraform: {title: Terraform for this target, aliases: [opentofu], within: [cloud-run]}
   pulumi: {title: Pulumi}
   crossplane: {title: Crossplane}
   ansible: {title: Ansible}
-  helm: {title: Helm}
-  argocd: {title: Argo CD, aliases: [argo cd, argo]}
+  helm: {title: Helm, role: kubernetes}
+  argocd: {title: Argo CD, role: kubernetes, aliases: [argo cd, argo]}
   fluxcd: {title: Flux, aliases: [flux cd]}
-  istio: {title: Istio}
+  istio: {title: Istio, role: kubernetes}
   linkerd: {title: Linkerd}
   nginx: {title: nginx}
   traefik: {title: Traefik}

@@ -85,7 +85,14 @@ def given_up(terms: list[Term]) -> Iterator[int]:
         around = spans.clause(terms, at)
         following = list(takewhile(lambda n: not terms[n].has("intends"), around[around.index(at) + 1 :]))
         first = next((n for n in following if terms[n].technology), None)
-        held = spans.list_from(terms, first, 1) if first else [n for n in around if n < at and terms[n].technology][-1:]
+        if at + 2 < len(terms) and terms[at + 1].has("colon") and terms[at + 2].technology:  # "Old: Flask, MySQL"
+            held = spans.whole_list_from(terms, at + 2, 1)
+        else:
+            held = (
+                spans.list_from(terms, first, 1)
+                if first
+                else [n for n in around if n < at and terms[n].technology][-1:]
+            )
         later = [n for n in spans.onwards(terms, max([at, *held]), 1) if not terms[n].denied]
         if terms[at].has("present"):
             turn = next((n for n in later if terms[n].has("intends")), len(terms))
@@ -93,6 +100,16 @@ def given_up(terms: list[Term]) -> Iterator[int]:
         rivals = [terms[n] for n in later if terms[n].technology and not _is_an_addition(terms, n)]
         kept = [n for n in held if any(rival.technology == terms[n].technology for rival in rivals)]
         yield from (n for n in held if n not in kept and any(are_rivals(terms[n], rival) for rival in rivals))
+
+
+def outdated(terms: list[Term]) -> Iterator[int]:
+    """As in "it was on MySQL; now it is all Postgres". Two stacks may well live side by side."""
+    for at in spans.tagged(terms, "now"):
+        around = spans.clause(terms, at)
+        current = [n for n in around if terms[n].technology and not terms[n].denied and not terms[n].is_stack]
+        earlier = [n for n in spans.onwards(terms, around[0], -1)[:15] if terms[n].sentence >= terms[at].sentence - 1]
+        for new in (n for n in current if not _is_an_addition(terms, n)):
+            yield from (n for n in earlier if are_rivals(terms[n], terms[new]))
 
 
 def _is_an_addition(terms: list[Term], at: int) -> bool:

@@ -28,6 +28,9 @@ def _read_targets(reading: Reading) -> None:
             usual = catalog.known_as(technology).within
             is_refused = {technology.name for technology in reading.denied}.intersection(usual)
             chosen.setdefault(usual[0] if usual and not is_refused else technology.name, term)
+    for term, tool in () if is_placed else reading.wanted("tools"):
+        if tool.role and tool.role not in {technology.name for technology in reading.denied}:
+            chosen.setdefault(tool.role, term)
     if chosen:
         reading.spec["targets"] = list(chosen)
         built = [name for name in chosen if name in catalog.targets]

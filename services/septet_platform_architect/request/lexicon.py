@@ -71,17 +71,42 @@ def is_known(phrase: str) -> bool:
 @cache
 def _slip_targets() -> list[str]:
     """Only distinctive words, so that `locker` is no slip for `docker`."""
-    words = {word for phrase in _technology_table() for word in phrase.split()} - {"standard", "library", "framework"}
+    supported = (
+        spelling for group in load_catalog().spellings.values() for spelling, t in group.items() if t.supported
+    )
+    words = {
+        word for word in supported if technologies_of(word) and " " not in word and "ambiguous" not in tags_of(word)
+    }
     words |= {"platform", "plataforma", "service", "services", "servicio", "servicios", "microservices", "database"}
     return sorted(word for word in words if len(word) >= _SHORTEST_SLIP)
+
+
+def _single_letters(word: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", word)
+
+
+@cache
+def _by_single_letters() -> dict[str, str]:
+    """For a key that was held too long, as in `mongoo`."""
+    return {
+        _single_letters(word): word
+        for word in _technology_table()
+        if len(word) > 4 and "ambiguous" not in tags_of(word)
+    }
 
 
 def respell(word: str) -> str:
     """The known word that this one is a slip for, or the word itself."""
     if len(word) < _SHORTEST_SLIP - 1 or not word.isalpha() or is_known(word) or word in _slip_targets():
         return word
+    if twin := _by_single_letters().get(_single_letters(word)):
+        return twin
     from rapidfuzz.distance import DamerauLevenshtein
 
-    near = [(DamerauLevenshtein.distance(word, known), known) for known in _slip_targets() if known[0] == word[0]]
+    near = [
+        (DamerauLevenshtein.distance(word, known), known)
+        for known in _slip_targets()
+        if known[0] == word[0] or len(known) > _SHORTEST_SLIP
+    ]
     slips, known = min(near, default=(0, word))
     return known if slips <= (2 if len(known) >= _SHORTEST_DOUBLE_SLIP and len(word) > 7 else 1) else word

@@ -4,7 +4,7 @@ The terms are written as a string of one letter each, so that a way of naming is
 
     n  a word that could be a name    q  one that must be    T  a runtime or framework    R  another technology
     S  service, worker, API           F  frontend, gateway   P  services, workers         a  an article
-    c  called                         i  in, with, is        d  de    f  for    r  que    ~  a word of no weight
+    c  called    l  name                        i  in, with, is        d  de    f  for    r  que    ~  a word of no weight
 """
 
 import re
@@ -15,7 +15,16 @@ from septet_platform_architect.request.lexicon import tags_of
 from septet_platform_architect.request.words import Term
 
 _PUNCTUATION = {"stop": ".", "comma": ",", "colon": ":", "arrow": ":", "open": "(", "close": ")", "joins": "&"}
-_LETTERS = {"called": "c", "plurals": "P", "parts": "F", "articles": "a", "links": "i", "of": "d", "for": "f"}
+_LETTERS = {
+    "called": "c",
+    "labels": "l",
+    "plurals": "P",
+    "parts": "F",
+    "articles": "a",
+    "links": "i",
+    "of": "d",
+    "for": "f",
+}
 _NOT_A_NAME = re.compile(
     r"\d.*|.{4,}(?:able|ible|ous|ful|less|ized|ised|ated|(?<![aibp])ly|mente|-based|-ready|-only|-driven)"
 )
@@ -27,12 +36,14 @@ _START = r"(?:^|(?<=[.,:&(]))"
 _END = r"(?=[.,:&()i]|$)"
 # The group holds the names. These are sure on their own.
 _SURE = [
-    rf"c:?([^.,:&()]{_ASIDE}(?:{_AND}{_ITEM}{_END})*)",
+    rf"c:?([^.,:&()TR]{_ASIDE}(?:{_AND}{_ITEM}{_END})*)",
     rf"P(?:iT+)?[:(]\.?a?({_ITEM}{_END}(?:(?:{_AND}|\.){_ITEM}{_END})*)",
-    rf"P(?:iT+)?[,df]?({_ITEM}(?:{_AND}{_ITEM})+){_END}",
+    rf"P(?:iT+)?[,dfi]?({_ITEM}(?:{_AND}{_ITEM})+){_END}",
     rf"((?:[nqF]{_AND})+[nqF])T*P",
     rf"(?:a|{_START})[T~]*([nq]{{1,2}}|F(?=T*S))T*[SF]",
     r"[SF](?:i?T+)?da?([nq])",
+    r"[.&,]ad([nq])i",
+    r"l:([nq])",
     r"(q)",
     r"S(?:iT+)?,([nq]),",
     rf"(?:a|{_START})S([nq])(?=[,:(]?i?a?[TR]|,?i|[,.r]|$)",
@@ -41,9 +52,10 @@ _SURE = [
 # These also fit ordinary prose, so they count only where the request has several services.
 _IN_COMPANY = [
     rf"[SF](?:i?T+)?f([nq]){_END}",
-    rf"{_START}a?([nq]{{1,2}})S?[(:i,]a?(?:[SFn]i)?T",
+    rf"{_START}a?([nq]{{1,2}})S?[(:i,]{{1,2}}a?~*(?:[SFn]i)?T",
     rf"Tfa?([nq])S?{_END}",
     r"T\(([nq])\)",
+    r"\(([nq])\)T",
     r"T~*([FS])(?![cd])",
     r"([FS])[(:i]{1,2}a?T",
     r"Tfa?([FS])",
@@ -61,7 +73,11 @@ class Anchor:
 
 
 def shape_of(terms: list[Term]) -> str:
-    return "".join(map(_letter, terms))
+    shape = "".join(map(_letter, terms))
+    # A word with a hyphen is a name if it is set off beside a stack or a noun.
+    set_off = re.finditer(r"n(?=[(:,][ia~]*T)|(?<=[TSn],)n(?=,)|(?<=c)n", shape)
+    names = {match.start() for match in set_off if "-" in terms[match.start()].phrase}
+    return "".join("q" if at in names else letter for at, letter in enumerate(shape))
 
 
 def platform_name(terms: list[Term]) -> int | None:
@@ -118,12 +134,23 @@ def _timed(terms: list[Term]) -> list[int]:
     with_job = {
         term.sentence for term in terms if term.kind == "job" or term.phrase.startswith(("ci", "pipeline", "test"))
     }
-    return [
-        at
-        for at, term in enumerate(terms)
-        if term.has("fires") and term.sentence not in with_job
-        if any(t.sentence == term.sentence and (t.has("times") or t.key("schedules")) for t in terms[at + 1 : at + 7])
+    timed = {term.sentence for term in terms if term.key("schedules") or term.has("times")} - with_job
+    first = {term.sentence: at for at, term in reversed(list(enumerate(terms))) if term.has("fires", "programs")}
+    return [at for sentence, at in first.items() if sentence in timed and _is_a_time_near(terms, at)]
+
+
+def _is_a_time_near(terms: list[Term], at: int) -> bool:
+    """ "Each" and "every" count only before a word of time."""
+    near = [
+        (t, after)
+        for t, after in pairwise([*terms[max(at - 9, 0) : at + 16], terms[at]])
+        if t.sentence == terms[at].sentence
     ]
+    return any(
+        term.key("schedules")
+        or (term.has("times") and (not term.has("filler") or after.has("periods") or after.phrase.isdigit()))
+        for term, after in near
+    )
 
 
 def _taken(found: dict[int, Anchor]) -> set[int]:
@@ -178,6 +205,8 @@ def _letter(term: Term) -> str:
         "very_common",
         "homonyms",
         "other_subjects",
+        "other_tasks",
+        "programs",
         "no_slips",
     } or term.has("nouns")
     return "n" if is_free and not _NOT_A_NAME.fullmatch(term.phrase) else "~" if not term.tags else "-"

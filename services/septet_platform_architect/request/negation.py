@@ -6,7 +6,7 @@ from septet_platform_architect.request import spans
 from septet_platform_architect.request.words import CLAUSE_ENDS, Term
 
 _MOST_STRAY_WORDS = 3
-_EMPTY = ("passes", "filler", "articles", "pronouns", "prepositions", "leads")
+_EMPTY = ("passes", "filler", "articles", "pronouns", "prepositions", "leads", "reinstates")
 
 
 def negated(terms: list[Term]) -> Iterator[int]:
@@ -14,8 +14,11 @@ def negated(terms: list[Term]) -> Iterator[int]:
     cancelled, denied = None, set[int]()
     for at in spans.tagged(terms, "deny", "lacks"):
         cue = terms[at]
+        is_exception = cue.has("excepts") and any(
+            terms[n].has("deny") for n in spans.clause(terms, at) if at - 4 < n < at
+        )
         # "Redis is not optional. Neither is Postgres."
-        if at == cancelled or (cue.has("echoes") and not denied):
+        if at == cancelled or (cue.has("echoes") and not denied) or _opens_a_question(terms, at) or is_exception:
             continue
         stop, strays = _reach(terms, at)
         reached = terms[stop] if stop < len(terms) else None
@@ -28,15 +31,33 @@ def negated(terms: list[Term]) -> Iterator[int]:
                 cancelled = second
             else:
                 denied.update(n for n in listed if terms[n].technology or not cue.has("lacks"))
-        elif not (reached and reached.has("deny")) and (not strays or _points_back(terms, at)):
+        elif (
+            not (reached and reached.has("deny"))
+            and terms[stop - 1].phrase != "to"
+            and (not strays or _points_back(terms, at))
+        ):
             is_plural = any(term.has("both") for term in terms[at:stop])
-            denied.update(_subjects(terms, at, is_plural=is_plural))
+            subjects = _subjects(terms, at, is_plural=is_plural)
+            denied.update(n for n in subjects if cue.phrase != "none" or not terms[n].is_stack)
     return iter(denied)
+
+
+def _opens_a_question(terms: list[Term], at: int) -> bool:
+    """As in "Isn't there a way to run Django?"."""
+    end = max([at, *spans.along(terms, at, 1)]) + 1
+    is_verb = (
+        (terms[at].phrase.endswith("nt") or terms[at].phrase == "no")
+        and not spans.along(terms, at, -1)
+        and not terms[min(at + 1, len(terms) - 1)].is_mention
+    )
+    return is_verb and any(term.phrase == "?" for term in terms[end : end + 1])
 
 
 def _reach(terms: list[Term], at: int) -> tuple[int, int]:
     """Where the words after a cue end, and how many on the way had nothing to do with wanting."""
     strays = 0
+    if terms[at].has("verbs") and any(t.phrase in ("it", "them") for t in terms[at + 1 : at + 2]):
+        return len(terms), 0  # "We are leaving it for GKE."
     for n in spans.onwards(terms, at, 1):
         term = terms[n]
         opens_a_list = (term.has("colon") and not strays) or (term.phrase == "\n" and terms[n - 1].has("colon"))
@@ -92,8 +113,13 @@ def judged(terms: list[Term]) -> Iterator[int]:
         )
         before = [terms[n] for n in spans.clause(terms, at) if n < at] if is_verdict else []
         is_negated = any(other.has("deny") for other in (before if term.has("impossible") else before[-2:]))
-        is_taken_out = term.phrase == "out" and any(other.has("separable") for other in terms[max(at - 4, 0) : at - 1])
-        if (is_verdict and not is_negated) or is_suffix or is_taken_out:
+        is_taken_out = term.phrase in ("out", "off") and any(
+            other.has("separable") for other in terms[max(at - 4, 0) : at - 1]
+        )
+        heading = [n for n in spans.onwards(terms, at, 1)[:3] if terms[at + 1].has("colon") and terms[n].is_mention]
+        if is_verdict and heading:  # "Out of scope: Kafka, MySQL"
+            yield from spans.whole_list_from(terms, heading[0], 1)
+        elif (is_verdict and not is_negated) or is_suffix or is_taken_out:
             yield from _subjects(terms, at)
 
 
@@ -109,5 +135,6 @@ def reinstated(terms: list[Term]) -> Iterator[int]:
     """As in "I hate Jenkins, but we are stuck with it"."""
     for at in spans.tagged(terms, "reinstates"):
         is_negated = any(terms[n].has("deny") for n in spans.clause(terms, at) if at - 3 <= n < at)
-        if not is_negated and not any(term.technology for term in terms[at + 1 : at + 2]):
+        is_of_another = at > 0 and terms[at].phrase in ("has to stay", "se queda") and not terms[at - 1].technology
+        if not is_negated and not is_of_another and not any(term.technology for term in terms[at + 1 : at + 2]):
             yield from _subjects(terms, at)

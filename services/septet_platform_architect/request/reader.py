@@ -21,6 +21,7 @@ _TELLING = {
     "numbers",
     "quoted",
     "other_subjects",
+    "other_tasks",
     "no_slips",
     "public",
     "regulated",

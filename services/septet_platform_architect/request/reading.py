@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from septet_core.agent import Decisions
@@ -25,6 +26,7 @@ _DENYING = [
     changes.picked_by_order,
     changes.corrected,
     changes.given_up,
+    changes.outdated,
 ]
 
 
@@ -61,14 +63,23 @@ class Reading:
         named = {term.technology for term in self.terms if term.technology}
         sure = [term for term in self.terms if term.technology and not term.has("homonyms", "ambiguous")]
         is_about_software = has("platform", "software", "features", "plurals") or any(t.kind for t in self.terms)
-        if has("strong") or len(named) > 2 or (named and has("platform") and has("wishes")):
+        if has("strong") or (len(named) > 1 and has("platform") and has("wishes")):
             return True
-        if has("other_subjects") or ("?" in self.text and not is_about_software):
-            return len(named) > 1 and has("wishes") and not has("other_subjects")
+        is_wished = has("platform") and has("wishes")
+        # Deep in a long statement, such words are only part of its story.
+        if any(
+            term.has("other_tasks") for term in (self.terms if "?" in self.text or len(named) < 3 else self.terms[:8])
+        ):
+            return bool(sure) and (is_wished or (len(named) > 2 and has("wishes", "features")))
+        if has("other_subjects") and not sure:
+            return bool(named) and is_wished
+        if "?" in self.text and not is_about_software:
+            return len(named) > 1
         is_terse = sum(not term.tags and not term.technology for term in self.terms) < 2
         if named:
             return is_about_software or is_terse or len(named) > 1 or any(term.is_stack for term in sure)
-        return has("platform") and (has("wishes") or is_terse or len(self.anchors) > 1)
+        signs = {term.phrase for term in self.terms if term.has("platform", "features")}
+        return has("platform") and (has("wishes") or is_terse or len(signs) > 1 or len(self.anchors) > 1)
 
     def _denied_throughout(self) -> set[Technology]:
         """A denial holds until the thing is asked for again, unless it is about one service among several."""
@@ -85,9 +96,10 @@ class Reading:
                 denied.add(technology)
             elif not term.denied:
                 wanted[technology] = term
-                if any(
-                    t.has("wishes", "leads", "towards", "corrects", "affirm") for t in self.terms[max(at - 3, 0) : at]
-                ):
+                before = takewhile(
+                    lambda other: not other.has("comma", "stop"), reversed(self.terms[max(at - 3, 0) : at])
+                )
+                if any(other.has("wishes", "leads", "towards", "corrects", "affirm") for other in before):
                     denied.discard(technology)
         return denied
 

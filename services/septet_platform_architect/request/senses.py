@@ -26,9 +26,13 @@ def keep_technologies(terms: list[Term], text: str) -> list[Term]:
 def _is_everyday(terms: list[Term], at: int, has_rival: bool) -> bool:
     """As in "coffee from Java". A word of that world close by decides it, unless software is closer still."""
     before, after = _beside(terms, at)
-    if any(_is_software(term) for term in (before, after) if term):
+    if (
+        any(_is_software(term) for term in (before, after) if term)
+        or _is_listed(terms, at, 1)
+        or _is_listed(terms, at, -1)
+    ):
         return False
-    near = (term for term in terms[max(at - 5, 0) : at + 5] if term.sentence == terms[at].sentence)
+    near = (term for term in terms[max(at - 6, 0) : at + 6] if term.sentence == terms[at].sentence)
     return any(term.has("everyday") for term in near) and (has_rival or not (before and before.has("leads")))
 
 
@@ -36,10 +40,31 @@ def _has_a_sign(terms: list[Term], at: int, text: str, has_company: bool) -> boo
     term, (before, after) = terms[at], _beside(terms, at)
     if term.phrase == "node" and before and (before.phrase.isdigit() or before.has("numbers")):  # "a 3 node cluster"
         return bool(after and after.has("plurals"))
-    if _is_everyday(terms, at, True):
+    is_in_a_name = text[term.start - 1 : term.start] == "&" or (
+        term.phrase == "go" and text[term.end : term.end + 1] == "!"
+    )
+    if is_in_a_name or _is_everyday(terms, at, True):
         return False
+    if (
+        before is None
+        and after
+        and text[term.start].isupper()
+        and not after.tags
+        and has_company
+        and term.phrase == "go"
+    ):
+        return not after.phrase.endswith(("ly", "er"))  # "Go handlers", and not "Go slowly".
     is_capital = text[term.start].isupper() and not text.isupper()
-    is_titled = before is not None and text[before.start].isupper() and not before.tags and not before.technology
+    is_titled = (
+        term.is_stack
+        and before is not None
+        and text[before.start].isupper()
+        and not before.tags
+        and not before.technology
+    )
+    is_titled = is_titled or (
+        term.is_stack and after is not None and text[after.start].isupper() and not after.tags and not after.technology
+    )
     if (before and is_capital and not is_titled) or (after and _is_software(after)):
         return True
     if re.match(r" ?v?\d+(?:\.\d+)*(?![\d%]| ?[%a-z]{2})", text[term.end :]) and term.is_stack:
@@ -68,4 +93,4 @@ def _is_listed(terms: list[Term], at: int, step: int) -> bool:
     """Whether a technology is on that side of it, with only the marks of a list between."""
     beside = terms[at + 1 : at + 4] if step > 0 else terms[max(at - 3, 0) : at][::-1]
     nearest = next((term for term in beside if not term.has(*_LIST_MARKS)), None)
-    return nearest is not None and nearest.technology is not None
+    return nearest is not None and nearest.technology not in (None, terms[at].technology)

@@ -43,7 +43,9 @@ def list_from(terms: list[Term], first: int, step: int) -> list[int]:
             continue
         is_alike = all(sort_of(terms[other]) == sort_of(term) for other in [listed[-1], *unsure])
         starts_afresh = {"comma", "joins"} <= marks and not unsure  # "No Redis, and Postgres for the data"
-        if "alternatives" in marks or (is_alike and not starts_afresh and marks != {"comma"}):
+        # Read backwards, a list has its "and" first and its commas after.
+        goes_on = marks != {"comma"} or (step < 0 and len(listed) > 1)
+        if "alternatives" in marks or (is_alike and not starts_afresh and goes_on):
             listed, unsure = [*listed, *unsure, n], []
         elif marks == {"comma"}:
             unsure.append(n)
@@ -83,7 +85,8 @@ def place_of(term: Term) -> str | None:
     if not (technology := term.technology):
         return None
     has_own_place = technology.group in ("resources", "tools") or technology.name == load_catalog().defaults.target
-    return (technology.role or technology.name) if has_own_place else sort_of(term)
+    role = technology.role if technology.group == "resources" else None
+    return (role or technology.name) if has_own_place else sort_of(term)
 
 
 def are_rivals(term: Term, other: Term) -> bool:

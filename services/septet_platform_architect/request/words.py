@@ -16,9 +16,12 @@ _MARKS = {
     **dict.fromkeys("([", "open"),
     **dict.fromkeys(")]", "close"),
     **dict.fromkeys("&+", "joins"),
+    "~~": "verdicts",
+    **dict.fromkeys("\u2705\u2713\u2714", "comma"),
+    **dict.fromkeys("\u274c\u2717\u2718", "verdicts"),
 }
 _TOKEN = re.compile(
-    rf"(?:{WORD})(?:-\w+)*|->|=>|(?<=\w) - |[{re.escape(''.join(m for m in _MARKS if len(m) == 1))}]", re.I
+    rf"(?:{WORD})(?:-\w+)*|->|=>|(?<=\w)~~|(?<=\w) - |[{re.escape(''.join(m for m in _MARKS if len(m) == 1))}]", re.I
 )
 _NUMBERED = re.compile(r"(?m)^ *\d{1,2}[.)](?= )|\(\d\)|(?<= )\d\)")
 _QUOTES = "\"'`\u201c\u201d\u2018\u2019\u00ab\u00bb"
@@ -73,7 +76,7 @@ def read_terms(text: str) -> list[Term]:
         first = tokens[index]
         if mark := _MARKS.get(first.word):
             terms.append(Term(first.start, first.end, sentence, first.word, frozenset({mark})))
-            sentence += mark == "stop"
+            sentence += mark == "stop" and not (terms[1:] and terms[-2].has("stop"))
             index += 1
             continue
         phrases = (" ".join(token.word for token in tokens[index : index + n]) for n in range(_LONGEST_PHRASE, 1, -1))
@@ -116,13 +119,13 @@ def _tokens(text: str) -> Iterator[_Token]:
         is_quoted = start > 0 and text[start - 1] in _QUOTES and text[end : end + 1] in tuple(_QUOTES)
         if word in _MARKS or is_known(word):
             yield _Token(word, start, end, is_quoted)
-        elif versioned := re.fullmatch(r"(\D{2,}?)v?\d[\d.]*", word) if "-" not in word else None:
+        elif versioned := re.fullmatch(r"(\D{2,}?)v?\d[\d.]*", word) if not re.search("[-_]", word) else None:
             name = respell(versioned[1])  # postgres16
             yield _Token(name, start, start + len(versioned[1])) if technologies_of(name) else _Token(word, start, end)
         else:
             parts = [
                 _Token(respell(fold(part[0])), start + part.start(), start + part.end())
-                for part in re.finditer(r"[^-]+", match[0])
+                for part in re.finditer(r"[^-_]+", match[0])
             ]
             joined = " ".join(part.word for part in parts)
             is_name = is_quoted or not (is_known(joined) or any(technologies_of(part.word) for part in parts))
