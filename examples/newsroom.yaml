@@ -4,16 +4,17 @@ targets: [kubernetes, cloud-run]
 
 environments:
   preview:
-    target: cloud-run
-    project: newsroom-preview
-    region: europe-west4
-  production:
     target: kubernetes
-    cluster: newsroom
+    cluster: office
     registry: ghcr.io/example/newsroom
-    domain: news.example.com
+    domain: preview.example.com
     gateway_class: istio
     tls: {issuer: letsencrypt}
+  production:
+    target: cloud-run
+    project: newsroom-production
+    region: europe-west4
+    domain: news.example.com
 
 services:
   articles:

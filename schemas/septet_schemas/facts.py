@@ -161,6 +161,17 @@ class Environment(Contract):
     missing: list[Missing]
 
     @property
+    def context(self) -> str | None:
+        """kubectl's, which for GKE is the one that gcloud makes."""
+        return f"gke_{self.project}_{self.region}_{self.cluster}" if self.project and self.cluster else self.cluster
+
+    def needs_pull_secret(self, service: Service) -> bool:
+        """GKE's nodes can read Google's registries. A ready image on another host is taken to be public."""
+        host = (self.registry or "").partition("/")[0]
+        is_readable = self.on_google and (not host or host.endswith(("-docker.pkg.dev", "gcr.io")))
+        return not is_readable and (not service.image or service.image.startswith(f"{host}/"))
+
+    @property
     def public_services(self) -> list[str]:
         return [name for name, workload in self.services.items() if workload.public]
 

@@ -14,6 +14,7 @@ TARGET = "kubernetes"
 BASE = f"{KUBERNETES_DIR}/base"
 SHARED = "_shared"  # No service or resource can have this name.
 MONITORING_FILE = "monitoring.yaml"
+GATEWAY, ISSUED_CERTIFICATE = "public", "public-tls"
 CLAIM = "data"
 PORT_NAME = "http"
 NAME_LABEL, COMPONENT_LABEL = "app.kubernetes.io/name", "app.kubernetes.io/component"

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from septet_schemas.facts import WHOLE_URL
 
 MAX_NAME_LENGTH = 40
+DEFAULT_PLATFORM = "my-platform"
 
 # The platform's own containers and top-level folders.
 PROMETHEUS, GRAFANA, PORTAL, PROBER = "prometheus", "grafana", "idp-portal", "idp-prober"
@@ -31,6 +32,10 @@ def fitted(name: str, limit: int) -> str:
     if len(name) <= limit:
         return name
     return f"{name[: limit - 9].rstrip('-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def namespace(platform: str, environment: str) -> str:
+    return fitted(f"{platform}-{environment}", 63)
 
 
 def migration(service: str) -> str:

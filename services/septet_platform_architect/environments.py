@@ -10,7 +10,6 @@ from septet_schemas.facts import Environment, Missing, Placement, Resource, Serv
 from septet_schemas.spec import EnvironmentSpec, ResourceOverride, ServiceOverride
 
 _GKE_GATEWAY_CLASS = "gke-l7-global-external-managed"
-_LONGEST_LABEL = 63
 _NEEDED_FOR = {
     "project": "the Google Cloud project to deploy to",
     "region": "the Google Cloud region, like europe-west1",
@@ -72,7 +71,7 @@ class EnvironmentPlanner:
             region=spec.region,
             registry=registry,
             cluster=spec.cluster,
-            namespace=spec.namespace or names.fitted(f"{self.platform}-{name}", _LONGEST_LABEL),
+            namespace=spec.namespace or names.namespace(self.platform, name),
             domain=spec.domain,
             gateway_class=gateway_class,
             tls=spec.tls,
@@ -81,7 +80,12 @@ class EnvironmentPlanner:
             resources={target: self._placements(at, target, spec) for target in targets},
             missing=[],
         )
-        missing = [Missing(field=f"{at}.{key}", reason=_NEEDED_FOR[key]) for key in dict.fromkeys(_lacks(environment))]
+        builds = any(not service.image for service in self.services.values())
+        missing = [
+            Missing(field=f"{at}.{key}", reason=_NEEDED_FOR[key])
+            for key in dict.fromkeys(_lacks(environment))
+            if key != "registry" or builds
+        ]
         return environment.model_copy(update={"missing": [*missing, *self._unconnected(environment)]})
 
     def _unconnected(self, environment: Environment) -> Iterator[Missing]:

@@ -17,8 +17,6 @@ from septet_schemas.facts import ArchitectFacts, Environment, Resource, Service,
 from septet_schemas.lock import Lock, Surveyed
 from septet_schemas.spec import EnvironmentSpec, Layout, ResourceSpec, SecuritySpec, ServiceSpec, Spec
 
-DEFAULT_NAME = "my-platform"
-
 # Name, title, port in the container, and the Compose fragment in which a later agent defines it.
 _TOOLS = [
     (names.PORTAL, "Portal", 8080, "portal/compose.yaml"),
@@ -32,7 +30,7 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     spec, unsupported = buildable(wishes.spec)
     service_specs, resource_specs = spec.services or {}, spec.resources or {}
     # Locked, so that the client can warn when it changes.
-    name = record.settle("name", spec.name, DEFAULT_NAME, "No name was given.", lock=True)
+    name = record.settle("name", spec.name, names.DEFAULT_PLATFORM, "No name was given.", lock=True)
     asked = spec.targets and list(dict.fromkeys([defaults.target, *spec.targets]))
     targets = record.settle("targets", asked, [defaults.target], "Every platform runs on a laptop.")
     ci = record.settle("ci", spec.ci, defaults.ci, "It needs no server of your own.")

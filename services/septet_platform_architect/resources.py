@@ -43,7 +43,10 @@ def plan_resource(name: str, spec: ResourceSpec, used_by: list[str], record: Rec
 
 def _version(at: str, spec: ResourceSpec, record: Record) -> str:
     entry = load_catalog().resources[spec.type]
-    asked = spec.version or (entry.version_of(spec.image) if spec.image else None)
+    asked = entry.major(spec.version) or (entry.version_of(spec.image) if spec.image else None)
+    if spec.version != asked and spec.version and not spec.image:
+        reason = f"Only the major version of {spec.version} is followed. For an exact one, give `image`."
+        record.add(f"{at}.minor_version", "the catalog's", "default", reason)
     # The locked version lapses when the resource changes its type.
     locked_type, locked = record.locked.get(f"{at}.type"), record.locked.get(f"{at}.version")
     holds = locked_type and locked_type.value == spec.type and locked and locked.value in entry.versions

@@ -5,6 +5,12 @@ from septet_core.errors import InputError
 from septet_schemas.outputs import Unsupported
 from septet_schemas.spec import Spec
 
+# By kind. These are warnings and no errors, since a spec that had them has always been read.
+_WITHOUT_EFFECT = {
+    "worker": ("public", "peak_rps"),
+    "job": ("public", "peak_rps", "port", "host_port", "slo", "replicas", "health_path", "metrics_path"),
+}
+
 
 def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
     catalog = load_catalog()
@@ -41,10 +47,28 @@ def buildable(spec: Spec) -> tuple[Spec, list[Unsupported]]:
         for name, resource in (spec.resources or {}).items()
         if can_build("resources", resource.type, f"resources.{name}.type", f"the resource {name} is left out")
     }
+    for name, resource in list(resources.items()):
+        entry = catalog.resources[resource.type]
+        version = entry.major(resource.version) or entry.version_of(resource.image or "")
+        if version in entry.older_versions:
+            reason = (
+                f"Only {entry.title} {' and '.join(entry.versions)} can be run, so the resource {name} is left out."
+            )
+            unsupported.append(
+                Unsupported(name=f"{resource.type} {version}", path=f"resources.{name}.version", reason=reason)
+            )
+            del resources[name]
     for name, service in services.items():
         uses = [used for used in service.uses or [] if used in resources]
         calls = [called for called in service.calls or [] if called in services]
-        services[name] = service.model_copy(update={"uses": uses, "calls": calls})
+        for called in (called for called in calls if services[called].kind in _WITHOUT_EFFECT):
+            reason = f"A {services[called].kind} answers no calls, so it has no address. Let both use a broker."
+            unsupported.append(Unsupported(name=called, path=f"services.{name}.calls", reason=reason))
+        calls = [called for called in calls if services[called].kind not in _WITHOUT_EFFECT]
+        idle = [key for key in _WITHOUT_EFFECT.get(service.kind or "", ()) if getattr(service, key)]
+        reason = f"A {service.kind} answers no requests, so this has no effect."
+        unsupported += [Unsupported(name=key, path=f"services.{name}.{key}", reason=reason) for key in idle]
+        services[name] = service.model_copy(update={"uses": uses, "calls": calls, **dict.fromkeys(idle)})
 
     targets = [t for t in spec.targets or [] if can_build("targets", t, "targets", "nothing is deployed there")]
     instead = f"the pipelines are for {catalog.ci_systems[catalog.defaults.ci].title} instead"

@@ -50,22 +50,22 @@ def test_a_name_is_made_valid_everywhere_and_the_renaming_reported(given, valid)
 def test_what_cannot_be_built_is_listed_kept_in_the_spec_and_left_out_of_the_stack():
     envelope = build(
         spec={
-            "targets": ["cloud-run"],
-            "ci": "jenkins",
+            "targets": ["ecs"],
+            "ci": "circleci",
             "environments": {"staging": {"project": "shop-staging"}},
-            "services": {"orders": {"framework": "gin"}, "api": {"uses": ["queue"], "calls": ["orders"]}},
-            "resources": {"queue": {"type": "rabbitmq"}},
+            "services": {"orders": {"framework": "rails"}, "api": {"uses": ["queue"], "calls": ["orders"]}},
+            "resources": {"queue": {"type": "nats"}},
         }
     )
     assert {(item.name, item.path) for item in envelope.architecture.unsupported} == {
-        ("cloud-run", "targets"),
-        ("jenkins", "ci"),
+        ("ecs", "targets"),
+        ("circleci", "ci"),
         ("staging", "environments.staging"),
-        ("gin", "services.orders.framework"),
-        ("rabbitmq", "resources.queue.type"),
+        ("rails", "services.orders.framework"),
+        ("nats", "resources.queue.type"),
     }
     files = contents(envelope)
-    assert "framework: gin  # not supported" in files["platform-config.yaml"]
+    assert "framework: rails  # not supported" in files["platform-config.yaml"]
     assert list(yaml.safe_load(files["compose.yaml"])["services"]) == ["api"]
 
 

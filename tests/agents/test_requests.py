@@ -168,7 +168,7 @@ def test_plain_figures_reach_the_agents_that_act_on_them():
     capacity = envelope.facts(InfrastructureFacts).capacities["production"]["payments"]
     assert capacity.max_replicas * capacity.cpus * 250 >= 2000
     assert envelope.architecture.environments["production"].approval
-    assert envelope.architecture.unread == ["falls", "expect"]
+    assert envelope.architecture.unread == ["falls"]
 
 
 @pytest.mark.parametrize(

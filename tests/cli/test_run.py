@@ -45,7 +45,7 @@ def test_json_is_one_document_that_lists_what_was_written(tmp_path):
 def test_plan_writes_nothing_and_prints_the_contracted_json(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = septet("plan", "FastAPI with Redis and Datadog", "--json")
-    assert list(result.json) == ["spec", "decisions", "unsupported", "missing"]
+    assert list(result.json) == ["spec", "decisions", "unsupported"]
     assert result.json["spec"]["services"]["api"]["port"] == 8000
     assert {tuple(sorted(decision)) for decision in result.json["decisions"]} == {
         ("field", "reason", "source", "value")
@@ -53,6 +53,8 @@ def test_plan_writes_nothing_and_prints_the_contracted_json(tmp_path, monkeypatc
     assert [(item["name"], item["path"]) for item in result.json["unsupported"]] == [("datadog", "task")]
     assert "warning: unsupported: datadog" in result.err
     assert 'The request says "Redis"' in septet("plan", "FastAPI with Redis").out
+    missing = septet("plan", "FastAPI on Cloud Run", "--json").json["missing"]
+    assert missing[0]["field"] == "environments.staging.project"
     assert list(tmp_path.iterdir()) == []
 
 

@@ -112,6 +112,11 @@ DEPLOYED_DISAGREEMENTS = [
     ),
     ("network policies", ORDERS, 'may-reach/db: "true"', "team: a", "lets orders in to db"),
     ("network policies", f"{BASE}/orders/network.yaml", "port: 9000", "port: 90", "lets orders out to proxy"),
+    ("network policies", f"{BASE}/db/kustomization.yaml", "  - network.yaml\n", "", "lets orders in to db"),
+    ("network policies", f"{BASE}/_shared/default-deny.yaml", "    - Ingress\n", "", "no policy closes"),
+    ("ports", f"{LIVE}/orders/network.yaml", "port: 8080", "port: 9000", "opens port 9000"),
+    ("secrets", ORDERS, "name: shop-secrets", "name: shop-secret", "./idp puts it in shop-secrets"),
+    ("service names", f"{LIVE}/db/kustomization.yaml", "namespace: shop-live", "namespace: x", "works in shop-live"),
     ("scrape targets", f"{LIVE}/orders/monitoring.yaml", "port: http", "port: metrics", "scrapes the port metrics"),
     ("metric names", f"{LIVE}/orders/monitoring.yaml", "seconds_count", "count", "orders does not define"),
     ("runbook links", f"{LIVE}/proxy/monitoring.yaml", "#servicedown", "#down", "no section for ServiceDown"),
@@ -162,6 +167,13 @@ def test_an_edit_that_breaks_a_deployment_fails_its_check(
     found = failures(tmp_path / "shop")
     assert list(found) == [check]
     assert problem in found[check]
+
+
+def test_a_named_port_and_an_address_from_the_spec_are_no_faults(tmp_path, no_tools):
+    services = {"a": {"calls": ["b"], "env": {"COLLECTOR": "http://otel:4318"}}, "b": {}}
+    folder = write(build(spec={"targets": ["kubernetes"], "services": services}), tmp_path / "platform")
+    damage(folder, f"{BASE}/b/network.yaml", "port: 8000", "port: http")
+    assert septet("verify", "-C", folder, "--json").json["status"] == "passed"
 
 
 def objections(tool, folder):

@@ -59,4 +59,5 @@ def test_nothing_is_called_without_a_project_to_work_on(arguments, cause, make):
 
 
 def test_the_scripts_pass_shellcheck():
-    assert tools.run("shellcheck", *(tools.ROOT / "scripts").iterdir(), tools.ROOT / ".ci/run").stdout == ""
+    scripts = [path for path in (tools.ROOT / "scripts").rglob("*") if path.is_file() and path.suffix in ("", ".sh")]
+    assert tools.run("shellcheck", "--external-sources", *scripts, ".ci/run", cwd=tools.ROOT).stdout == ""

@@ -15,9 +15,6 @@ KUBERNETES = "targets: [kubernetes]\nservices: {api: {public: true}, cron: {kind
         ("services: {a: {kind: job, schedule: nightly}}", "services.a.schedule: must be five cron fields"),
         ("services: {a: {kind: job, schedule: '0 24 * * *'}}", "'24' is not a valid hour"),
         ("services: {a: {kind: job, schedule: '0 0 * * 5-1'}}", "'5-1' is not a valid day of the week"),
-        ("services: {a: {kind: job, port: 80}}", "services.a.port: a job runs once"),
-        ("services: {a: {kind: worker, public: true}}", "cannot be public"),
-        ("services: {a: {calls: [b]}, b: {kind: job}}", "is a job, which answers no calls"),
         ("services: {a: {framework: flask, health_path: /ok}}", "is only for `runtime: container`"),
         ("services: {a: {image: 'x:1.2.3', path: src}}", "has no source"),
         ("services: {a: {image: 'x:1.2.3', user: 0}}", "services.a.user"),
@@ -41,6 +38,11 @@ KUBERNETES = "targets: [kubernetes]\nservices: {api: {public: true}, cron: {kind
         (KUBERNETES + "{Prod EU: {}, prod-eu: {}}", "has the name prod-eu too"),
         (KUBERNETES + "{a: {domain: x.example}, b: {domain: x.example}}", "has the host api.x.example too"),
         (KUBERNETES + "{a: {cluster: c, namespace: n}, b: {cluster: c, namespace: n}}", "has the namespace n too"),
+        (KUBERNETES + "{a: {cluster: c}, b: {cluster: c, namespace: my-platform-a}}", "has the namespace"),
+        (
+            KUBERNETES + "{p: {resources: {d: {url_from: U, size: large}}}}\nresources: {d: {type: pg}}",
+            "no size to set",
+        ),
     ],
 )
 def test_what_could_not_be_deployed_is_refused_by_field(spec, problem):
@@ -93,3 +95,22 @@ def test_the_local_stack_migrates_first_runs_no_job_and_starts_nothing_that_exis
     assert (stack["api_migrate"]["entrypoint"], stack["api_migrate"]["restart"]) == (["app", "two words"], "no")
     assert stack["api"]["environment"]["MYSQL_URL"] == "${OLD}"
     assert (stack["report"]["profiles"], "ports" in stack["report"]) == (["jobs"], False)
+
+
+def test_a_spec_whose_parts_were_once_left_out_still_opens_and_says_what_has_no_effect():
+    services = {
+        "api": {"calls": ["mailer"], "uses": ["sql", "log"]},
+        "mailer": {"kind": "worker", "public": True},
+        "report": {"kind": "job", "port": 80, "schedule": "0 3 * * 5-7"},
+    }
+    resources = {"sql": {"type": "mysql", "version": "8.0"}, "log": {"type": "kafka", "version": 3}}
+    where = {"targets": ["kubernetes"], "environments": {"live": {"domain": "Example.com"}}}
+    platform = build(spec={**where, "services": services, "resources": resources}).architecture
+    assert [item.path for item in platform.unsupported] == [
+        "resources.log.version",
+        "services.api.calls",
+        "services.mailer.public",
+        "services.report.port",
+    ]
+    assert (platform.services["report"].schedule, platform.resources["sql"].version) == ("0 3 * * 5-6,0", "8")
+    assert platform.environments["live"].domain == "example.com"

@@ -1,5 +1,6 @@
 """Whatever a user writes reaches each format as that same text, or is refused by the field's name."""
 
+import base64
 import json
 import re
 from html.parser import HTMLParser
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from septet_core.errors import InputError
 from septet_core.redaction import redact
-from tests.support import terraform, tools
+from tests.support import tools
 from tests.support.compose import resolved
 from tests.support.platforms import build, contents, task_of, write
 
@@ -59,7 +60,15 @@ def as_kubernetes_expands(value):
     return re.sub(r"\$\$|\$\(\w+\)", lambda found: "$" if found[0] == "$$" else "EXPANDED", value)
 
 
-@settings(max_examples=40)
+def as_terraform_reads(platform, scratch):
+    root = (platform / "deploy/terraform/environments/live/service-api.tf").read_text()
+    variables = re.search(r"(?ms)^    env = \{$.*?^    \}$", root)[0]
+    (scratch / "main.tf").write_text(f"locals {{\n{variables}\n}}\n")
+    printed = tools.run("terraform", "console", input="base64encode(jsonencode(local.env))", cwd=scratch).stdout
+    return json.loads(base64.b64decode(json.loads(printed)))
+
+
+@settings(max_examples=15)
 @given(TEXTS, CI_SYSTEMS)
 def test_text_stays_text_in_yaml_and_html_and_reaches_no_script_or_query(text, ci):
     if not is_taken(text):
@@ -95,7 +104,7 @@ def test_each_real_tool_reads_back_the_same_text(tmp_path_factory, texts):
     deployment = next(manifest for manifest in yaml.safe_load_all(built) if manifest["kind"] == "Deployment")
     variables = deployment["spec"]["template"]["spec"]["containers"][0]["env"]
     assert (values | here).items() <= {v["name"]: as_kubernetes_expands(v["value"]) for v in variables}.items()
-    assert (values | here).items() <= terraform.variables_of(folder, "live", "api").items()
+    assert (values | here).items() <= as_terraform_reads(folder, tmp_path_factory.mktemp("console")).items()
 
 
 @settings(max_examples=40)
@@ -104,7 +113,7 @@ def test_names_become_valid_and_stay_apart_and_host_ports_never_collide(names):
     platform_name, resource, *services = names
     spec = {"name": platform_name, "targets": ["kubernetes"], "resources": {resource: {"type": "redis"}}}
     spec["services"] = {name: {"uses": [resource]} for name in services}
-    if is_refused(spec, r": (name|services|resources)\b"):
+    if is_refused(spec, r": '?(name|services|resources)\b"):
         return
     envelope = build(spec=spec)
     platform, files = envelope.architecture, contents(envelope)

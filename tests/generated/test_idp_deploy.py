@@ -23,7 +23,7 @@ SPEC = {
         "proxy": {"image": "envoyproxy/envoy:v1.35.0"},
     },
 }
-ANSWERS_TO_ALL = "echo prometheusrules.monitoring.coreos.com Complete"
+ANSWERS_TO_ALL = f"echo prometheusrules.monitoring.coreos.com Complete r.example.com/live/api@{DIGEST}"
 
 
 @pytest.fixture(scope="module")

@@ -24,8 +24,9 @@ def cluster(tmp_path_factory):
         yield started
 
 
-def spec_of(name, **api):
+def spec_of(name, host=None, **api):
     public = {"domain": "example.com", "gateway_class": "eg", "tls": {"issuer": "acme"}}
+    public |= {"services": {"api": {"host": host}}} if host else {}
     service = {"uses": ["db"], "secrets": ["KEY"], "migrate": "python -m app.migrate", "public": True}
     return {
         "name": name,
@@ -66,7 +67,7 @@ def test_the_api_server_refuses_a_pod_that_breaks_the_standard(cluster, tmp_path
         assert_accepted(cluster, tmp_path)
 
 
-def test_from_an_empty_cluster_to_a_release_a_failed_migration_and_a_rollback(idp, cluster):
+def test_from_an_empty_cluster_to_a_release_a_failed_migration_and_a_rollback(idp, cluster, tmp_path):
     def image():
         return cluster.get("life-staging", "deployment/api")["spec"]["template"]["spec"]["containers"][0]["image"]
 
@@ -109,6 +110,14 @@ def test_from_an_empty_cluster_to_a_release_a_failed_migration_and_a_rollback(id
     assert "api" in routes()
     deploy(FIRST, spec=spec_of("life", public=False))
     assert "api" not in routes()
+
+    refused = idp("deploy", "staging", "api", "--digest", FIRST, spec=spec_of("life", host="new.example.com"), code=1)
+    assert refused.stderr.endswith("./idp provision staging\n")
+    deploy(FIRST, spec=spec_of("life", kind="worker", public=False))
+
+    overlay = tmp_path / "platform/deploy/kubernetes/overlays/staging/api/kustomization.yaml"
+    overlay.write_text(overlay.read_text().replace("r.example.com/team", "elsewhere.example.com"))
+    assert "would not get the new one" in deploy(SECOND, code=1).stderr
 
     idp("deploy", "staging", "report", "--digest", FIRST)
     assert cluster.get("life-staging", "cronjob/report")["spec"]["schedule"] == "0 3 * * *"

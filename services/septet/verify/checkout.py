@@ -142,6 +142,14 @@ class Checkout:
         inside = self._by_folder.get(context or "", [])
         return {path: self.texts[path] for path in inside if not _TEST.search(path.removeprefix(f"{context}/"))}
 
+    def is_from_the_spec(self, variable: str, value: str) -> bool:
+        """Such an address may be of something that the platform does not run."""
+        return (variable, value) in self._plain_variables
+
+    @cached_property
+    def _plain_variables(self) -> set[tuple[str, str]]:
+        return {pair for service in self.planned.architecture.services.values() for pair in service.env.items()}
+
     def required_variables(self, name: str) -> dict[str, str]:
         """Those that a starter stops without, each with a file that reads it."""
         service = self.planned.architecture.services.get(name)

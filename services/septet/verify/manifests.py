@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from posixpath import dirname, join, normpath
 
 import yaml
 
@@ -52,6 +53,14 @@ class Manifests:
             if path.startswith(f"{KUBERNETES_DIR}/") and path.endswith((".yaml", ".yml")):
                 with suppress(yaml.YAMLError, RecursionError):  # The security policy reports these.
                     self._add(path, text)
+        # A file that no kustomization lists is never applied.
+        listed = {
+            normpath(join(dirname(folder.file), item.text or item["path"].text))
+            for folder in self._by_kind["Kustomization"]
+            for item in [*folder.node["resources"].items, *folder.node["patches"].items]
+        }
+        for kind, group in self._by_kind.items():
+            group[:] = [found for found in group if found.file in listed or found.is_patch or kind == "Kustomization"]
         self.pods = [manifest for group in self._by_kind.values() for manifest in group if manifest.pod["containers"]]
         self.workloads = {manifest.name: manifest for manifest in self.pods if not manifest.environment}
         self.services = {manifest.name: manifest for manifest in self.of_kind("Service")}

@@ -29,11 +29,13 @@ class ResourceType(Entry):
     assumed: bool = Field(False, description="Added when a request says nothing about data.")
     name_suffix: str
     port: int
+    tls_port: int | None = Field(None, description="Where it differs from `port`.")
     variable: str
     url: str
     system_databases: list[str] = Field([], description="Where the server keeps its own data.")
     default_version: str
     versions: dict[str, ResourceVersion]
+    older_versions: list[str] = Field([], description="These are listed as unsupported, where others are errors.")
     user: str
     user_id: int
     environment: dict[str, str]
@@ -68,6 +70,9 @@ class ResourceType(Entry):
             "database": self.database(resource),
         }
         return PLACEHOLDER.sub(lambda match: str(parts[match[1]]), template.replace("{url}", self.url))
+
+    def major(self, version: str | None) -> str | None:
+        return version and version.partition(".")[0]
 
     def version_of(self, image: str) -> str | None:
         """The major version in an image's tag, if it is a build of this entry's own image."""

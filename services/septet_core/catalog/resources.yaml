@@ -39,6 +39,7 @@ resources:
     assumed: true
     name_suffix: cache
     port: 6379
+    tls_port: 6380
     variable: REDIS_URL
     url: redis://default:{password}@{host}:{port}/0
     default_version: "9"
@@ -67,6 +68,7 @@ resources:
     versions:
       "9": {image: "mysql:9.7.2", data_dir: /var/lib/mysql}
       "8": {image: "mysql:8.4.11", data_dir: /var/lib/mysql}
+    older_versions: ["5"]
     user: mysql
     user_id: 999
     size: medium
@@ -105,6 +107,7 @@ resources:
     versions:
       "8": {image: "mongo:8.0.29-noble", data_dir: /data/db}
       "7": {image: "mongo:7.0.40-jammy", data_dir: /data/db}
+    older_versions: ["3", "4", "5", "6"]
     user: mongodb
     user_id: 999
     size: medium
@@ -143,11 +146,13 @@ resources:
     role: broker
     name_suffix: queue
     port: 5672
+    tls_port: 5671
     variable: AMQP_URL
     url: amqp://app:{password}@{host}:{port}
     default_version: "4"
     versions:
       "4": {image: "rabbitmq:4.3.5-alpine", data_dir: /var/lib/rabbitmq}
+    older_versions: ["3"]
     user: rabbitmq
     user_id: 100
     start_seconds: 90
@@ -184,6 +189,7 @@ resources:
     default_version: "4"
     versions:
       "4": {image: "apache/kafka:4.3.1", data_dir: /var/lib/kafka/data}
+    older_versions: ["2", "3"]
     user: appuser
     user_id: 1000
     size: medium

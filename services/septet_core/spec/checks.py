@@ -98,13 +98,13 @@ def _check_resource(field: FieldPath, resource: ResourceSpec) -> Iterator[Proble
         return
     entry = catalog.resources[kind.name]
     what = kind.title + (f" (which {entry.note})" if entry.note else "")
-    tagged = entry.version_of(resource.image or "")
-    for key, version in (("version", resource.version), ("image", tagged)):
-        if version is not None and version not in entry.versions:
+    major, tagged = entry.major(resource.version), entry.version_of(resource.image or "")
+    for key, version in (("version", major), ("image", tagged)):
+        if version is not None and version not in [*entry.versions, *entry.older_versions]:
             yield Problem((*field, key), f"must be of a major version of {what}: {', '.join(entry.versions)}")
     # The version decides where the data's volume is mounted, so a wrong one would lose the data.
     image = names.image_name(resource.image or entry.image_name)
-    if tagged and resource.version not in (None, tagged):
+    if tagged and major not in (None, tagged):
         yield Problem((*field, "image"), f"is of version {tagged}, and `version` says {resource.version}")
     elif image != entry.image_name and catalog.find("resources", image):
         yield Problem((*field, "image"), f"{what} is started in a way that needs a {entry.image_name} image")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.redaction import MARK
+from septet_core.spec.normalise import HOST_FIELDS
 from septet_core.spec.problems import Problem, not_one_of
 from septet_core.spec.service_checks import check_variables, kind_of
 from septet_core.spec.source import FieldPath
@@ -14,7 +15,7 @@ from septet_schemas.spec import EnvironmentSpec, ServiceOverride, ServiceSpec, S
 
 _LABEL = r"[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?"
 _OBJECT = (rf"{_LABEL}(?:\.{_LABEL})*", "a Kubernetes name: lower-case letters, digits, '-' and '.'")
-_HOST = (rf"(?:{_LABEL}\.)+[a-z][a-z0-9-]*[a-z0-9]", "a host name in lower case, like shop.example.com")
+_HOST = (rf"(?:{_LABEL}\.)+[a-z][a-z0-9-]*[a-z0-9]", "a host name, like shop.example.com")
 _FORMS = {
     "project": (r"[a-z][a-z0-9-]{4,28}[a-z0-9]", "a project's id: 6 to 30 lower-case letters, digits and '-'"),
     "region": (r"[a-z]+-[a-z]+\d{1,2}", "a region of Google Cloud, like europe-west1"),
@@ -51,9 +52,10 @@ def check_environments(
         yield from _check_forms(field, environment)
         yield from _check_target(field, environment, deployed)
         yield from _check_overrides(field, environment, services, resource_types)
+        yield from _check_references(field, environment, spec)
         own = chosen("targets", environment.target)
         yield from _check_reserved((*field, "services"), environment.services or {}, [own] if own else deployed)
-        for key, claim in _claims(name, environment, services):
+        for key, claim in _claims(name, environment, services, spec.name):
             if (first := taken.setdefault(claim, text)) != text:
                 yield Problem((*field, *key), f"the environment {first} has the {claim[0]} {claim[1]} too")
                 break
@@ -61,7 +63,8 @@ def check_environments(
 
 def _check_forms(field: FieldPath, part: object) -> Iterator[Problem]:
     for key, (pattern, form) in _FORMS.items():
-        if (value := getattr(part, key, None)) is not None and not re.fullmatch(pattern, value):
+        value = getattr(part, key, None)
+        if value is not None and not re.fullmatch(pattern, value.lower() if key in HOST_FIELDS else value):
             yield Problem((*field, key), f"must be {form}")
 
 
@@ -113,6 +116,13 @@ def _check_overrides(
         yield Problem((*field, "services"), f"two services have the host {twice}")
 
 
+def _check_references(field: FieldPath, environment: EnvironmentSpec, spec: Spec) -> Iterator[Problem]:
+    existing = {names.valid_name(name) for name, resource in (spec.resources or {}).items() if resource.url_from}
+    for name, override in (environment.resources or {}).items():
+        if (override.url_from or names.valid_name(name) in existing) and (override.size or override.storage_gb):
+            yield Problem((*field, "resources", name), "with `url_from` it exists already, so it has no size to set")
+
+
 def _check_service_override(
     field: FieldPath, override: ServiceOverride, service: ServiceSpec, types: Mapping[str, str]
 ) -> Iterator[Problem]:
@@ -141,12 +151,13 @@ def _usual_hosts(environment: EnvironmentSpec, services: Mapping[str, ServiceSpe
 
 
 def _claims(
-    name: str, environment: EnvironmentSpec, services: Mapping[str, ServiceSpec]
+    name: str, environment: EnvironmentSpec, services: Mapping[str, ServiceSpec], platform: str | None
 ) -> Iterator[tuple[FieldPath, tuple[str, ...]]]:
     """What no two environments may share, each with the field that says it."""
     yield (), ("name", name)
-    if environment.cluster and environment.namespace:
-        yield ("namespace",), ("namespace", environment.namespace, environment.cluster, environment.project or "")
+    if environment.cluster:
+        namespace = environment.namespace or names.namespace(names.valid_name(platform or names.DEFAULT_PLATFORM), name)
+        yield ("namespace",), ("namespace", namespace, environment.cluster, environment.project or "")
     for host in _usual_hosts(environment, services):
         yield ("domain",), ("host", host)
     for service, override in (environment.services or {}).items():

@@ -6,6 +6,7 @@ from septet_core.catalog import Group, load_catalog
 from septet_core.names import valid_name
 from septet_schemas.spec import Spec
 
+HOST_FIELDS = {"domain", "host"}
 _CHOICES: dict[str, Group] = {
     "ci": "ci_systems",
     "target": "targets",
@@ -31,6 +32,8 @@ def _respell(fields: dict[str, Any]) -> dict[str, Any]:
     fields = {key: value for key, value in fields.items() if value not in ([], {})}
     for key in fields.keys() & _CHOICES.keys():
         fields[key] = load_catalog().get(_CHOICES[key], fields[key]).name
+    for key in fields.keys() & HOST_FIELDS:
+        fields[key] = fields[key].lower()
     for group in fields.keys() & {"services", "resources", "environments"}:
         fields[group] = {valid_name(name): _respell(member) for name, member in fields[group].items()}
     for key in fields.keys() & {"uses", "calls"}:

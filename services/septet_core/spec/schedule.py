@@ -27,6 +27,8 @@ def five_fields(schedule: str) -> str:
     fields = _MACROS.get(schedule.strip().lower(), schedule).lower().split()
     if len(fields) != len(_FIELDS):
         raise ValueError('must be five cron fields, like "0 3 * * *" for 03:00 UTC each day')
+    # Most crons take 7 for Sunday too, and Kubernetes does not.
+    fields[-1] = re.sub(r"\b([0-6])-7\b(?!/)", r"\1-6,0", re.sub(r"(?<![-/\d])7\b(?![-/])", "0", fields[-1]))
     for text, (what, low, high, words) in zip(fields, _FIELDS, strict=True):
         values = {str(n): n for n in range(low, high + 1)} | {word: n for n, word in enumerate(words, start=low)}
         for part in text.split(","):

@@ -13,7 +13,6 @@ from septet_schemas.spec import ServiceSpec
 
 PORT_VARIABLE = "PORT"
 _ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_path")
-_NOT_FOR_A_JOB = ("port", "host_port", "slo", "replicas", "peak_rps", "health_path", "metrics_path")
 
 
 def check_service(
@@ -63,11 +62,6 @@ def _check_stack(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
 
 def _check_kind(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
     kind = kind_of(service)
-    if service.public and kind != "web":
-        yield Problem((*field, "public"), f"a {kind} answers no requests, so it cannot be public")
-    for key in _NOT_FOR_A_JOB if kind == "job" else ():
-        if getattr(service, key) is not None:
-            yield Problem((*field, key), "a job runs once and listens on no port; remove this")
     if service.schedule and kind != "job":
         yield Problem((*field, "schedule"), "only a service of `kind: job` has a schedule")
     elif service.schedule:
@@ -94,10 +88,6 @@ def _check_links(
                 yield Problem(here, not_one_of(text, f"a {noun} of this spec", defined))
             elif name == names.valid_name(field[1]):
                 yield Problem(here, "a service cannot call itself")
-            elif key == "calls" and kind_of(services[name]) == "job":
-                yield Problem(here, f"{text!r} is a job, which answers no calls")
-            elif key == "calls" and kind_of(services[name]) == "worker":
-                yield Problem(here, f"{text!r} is a worker, which answers no calls; let both use a broker")
             elif name in seen:
                 yield Problem(here, f"{text!r} is listed twice")
             seen.add(name)

@@ -8,6 +8,7 @@ import urllib.request
 from dataclasses import dataclass
 from http.client import HTTPException
 from typing import Any
+from urllib.error import HTTPError
 
 from .project import Failure, Project
 
@@ -28,8 +29,10 @@ class Environment:
     targets: dict[str, Any]  # Each target's own data.
 
 
-def await_answer(project: Project, url: str, headers: dict[str, str] | None = None) -> None:
-    """Fails unless the address answers 2xx in time."""
+def await_answer(
+    project: Project, url: str, headers: dict[str, str] | None = None, *, may_refuse: bool = False
+) -> None:
+    """Fails unless the address answers 2xx in time. With `may_refuse`, a 4xx shows as well that it is there."""
     if project.dry_run:
         return print(f"# GET {url}")
     give_up = time.monotonic() + float(project.environment.get("IDP_SMOKE_SECONDS", SMOKE_SECONDS))
@@ -38,6 +41,8 @@ def await_answer(project: Project, url: str, headers: dict[str, str] | None = No
             with urllib.request.urlopen(urllib.request.Request(url, headers=headers or {}), timeout=10) as answer:
                 return print(f"{url} answers {answer.status}", file=sys.stderr)
         except (OSError, HTTPException) as error:
+            if may_refuse and isinstance(error, HTTPError) and error.code < 500:
+                return print(f"{url} answers {error.code}", file=sys.stderr)
             if time.monotonic() >= give_up:
                 raise Failure(f"{url} is not well: {error}") from None
         time.sleep(2)

@@ -14,11 +14,9 @@ class Kubectl:
     def __init__(self, project: Project, environment: Environment) -> None:
         self.project = project
         self.data: dict[str, Any] = environment.targets["kubernetes"]
-        context = self.data["cluster"]
         if environment.on_google:
-            context = f"gke_{environment.project}_{environment.region}_{context}"
             _fetch_credentials(project, environment, self.data["cluster"])
-        self.command = ("kubectl", f"--context={context}", f"--namespace={self.data['namespace']}")
+        self.command = ("kubectl", f"--context={self.data['context']}", f"--namespace={self.data['namespace']}")
 
     def run(self, *words: str, stdin: str | None = None) -> None:
         self.project.run(*self.command, *words, stdin=stdin)

@@ -67,10 +67,22 @@ def check_ready(project: Project, environment: Environment, names: list[str]) ->
     is_provisioned = kubectl.output("get", "networkpolicy", "default-deny", "--ignore-not-found", "--output=name")
     lacking = sorted({key for name in names for key in kubectl.data["services"][name]["secrets"]}.difference(stored))
     steps = [f"secret set {environment.name} {key}" for key in lacking if key in kubectl.data["secrets"]]
-    if not is_provisioned or len(steps) < len(lacking):
+    hosts = [host for name in names if (host := kubectl.data["services"][name]["host"])]
+    if not is_provisioned or (hosts and not _serves(kubectl, hosts)) or len(steps) < len(lacking):
         steps.insert(0, f"provision {environment.name}")
     if steps and not project.dry_run:
         raise Failure("first run:" + "".join(f"\n  ./idp {step}" for step in steps))
+
+
+def _serves(kubectl: Kubectl, hosts: list[str]) -> bool:
+    """Whether the Gateway, and a certificate that is ours to ask for, are there for these hosts."""
+    if name := kubectl.data["certificate"]:
+        named = kubectl.output(
+            "get", "certificate", name, "--ignore-not-found", "--output=jsonpath={.spec.dnsNames[*]}"
+        )
+        return set(hosts) <= set(named.split())
+    gateway = f"gateways.gateway.networking.k8s.io/{kubectl.data['gateway']}"
+    return bool(kubectl.output("get", gateway, "--ignore-not-found", "--output=name"))
 
 
 def migrate(project: Project, environment: Environment, name: str, image: str) -> None:
@@ -124,7 +136,9 @@ def smoke(project: Project, environment: Environment, name: str) -> None:
         with _forwarded(kubectl, name, service["port"]) as address:
             await_answer(project, f"http://{address}{service['ready_path']}")
     if service["host"]:
-        await_answer(project, f"https://{service['host']}{service['ready_path'] or '/'}")
+        await_answer(
+            project, f"https://{service['host']}{service['ready_path'] or '/'}", may_refuse=not service["ready_path"]
+        )
 
 
 def _with_image(kubectl: Kubectl, name: str, image: str) -> str:
@@ -141,6 +155,8 @@ def _with_image(kubectl: Kubectl, name: str, image: str) -> str:
     if not kubectl.project.dry_run:
         (kubectl.project.root / folder).mkdir(parents=True, exist_ok=True)
         (kubectl.project.root / folder / "kustomization.yaml").write_text(json.dumps(kustomization), encoding="utf-8")
+        if image not in kubectl.output("kustomize", folder):
+            raise Failure(f"{overlay} has no image named {repository}, so {name} would not get the new one")
     return folder
 
 

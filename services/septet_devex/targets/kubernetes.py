@@ -4,7 +4,16 @@ from typing import Any
 
 from septet_core import names
 from septet_core.catalog import fill, load_catalog
-from septet_core.kubernetes import CLAIM, SHARED, TARGET, overlay_of, password_key, secret_of
+from septet_core.kubernetes import (
+    CLAIM,
+    GATEWAY,
+    ISSUED_CERTIFICATE,
+    SHARED,
+    TARGET,
+    overlay_of,
+    password_key,
+    secret_of,
+)
 from septet_schemas.facts import ArchitectFacts, Environment, Resource
 
 MODULES = ["kubectl", "kubernetes"]
@@ -33,6 +42,9 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
         "namespace": environment.namespace,
         "overlay": overlay_of(environment),
         "shared": f"{overlay_of(environment)}/{SHARED}",
+        "context": environment.context,
+        "gateway": GATEWAY,
+        "certificate": ISSUED_CERTIFICATE if environment.tls and environment.tls.issuer else None,
         "add_ons": add_ons,
         "secret": secret_of(platform),
         "secrets": platform.secrets_to_supply(environment, TARGET),

@@ -4,7 +4,7 @@ The terms are written as a string of one letter each, so that a way of naming is
 
     n  a word that could be a name    q  one that must be    T  a runtime or framework    R  another technology
     S  service, worker, API           F  frontend, gateway   P  services, workers         a  an article
-    c  called    l  name                        i  in, with, is        d  de    f  for    r  que    ~  a word of no weight
+    c  called    l  name    i  in, with, is    d  de    f  for    r  que    ~  a word of no weight
 """
 
 import re
@@ -100,7 +100,9 @@ def find_anchors(terms: list[Term], text: str) -> list[Anchor]:
         if term.kind and not term.denied and not _is_spoken_for(at, found, shape):
             found[at] = sure[at] = Anchor(None, at, at, term.kind)
     for at in _timed(terms):  # "a program that runs every night"
-        subject = next((n for n in range(at, max(at - 9, -1), -1) if n in found and "." not in shape[n:at]), at)
+        subject = next(
+            (n for n in range(at, max(at - 9, -1), -1) if n in found and not re.search("[.&]", shape[n:at])), at
+        )
         found[subject] = sure[subject] = replace(found.get(subject, Anchor(None, at, at)), kind="job")
     distinct = {anchor.name or (anchor.kind, _stack_near(terms, anchor)) for anchor in found.values()}
     anchors = found if len(distinct) > 1 else sure | {at: anchor for at, anchor in found.items() if anchor.kind}

@@ -24,6 +24,8 @@ def negated(terms: list[Term]) -> Iterator[int]:
         reached = terms[stop] if stop < len(terms) else None
         if reached and reached.has("deny") and not (reached.has("agrees") or cue.has("past")):
             cancelled = stop
+        elif second := _later_denial(terms, at):  # "None of our services can do without Redis"
+            cancelled = second
         elif reached and reached.is_mention and not _is_about_its_subject(terms, at, stop):
             is_heading = any(terms[n].has("colon") for n in range(at, stop))
             listed = (spans.whole_list_from if is_heading else spans.list_from)(terms, stop, 1)
@@ -40,6 +42,13 @@ def negated(terms: list[Term]) -> Iterator[int]:
             subjects = _subjects(terms, at, is_plural=is_plural)
             denied.update(n for n in subjects if cue.phrase != "none" or not terms[n].is_stack)
     return iter(denied)
+
+
+def _later_denial(terms: list[Term], at: int) -> int | None:
+    is_subject = terms[at].phrase in ("none", "ninguno", "ninguna", "nobody", "nadie")
+    return next(
+        (n for n in spans.clause(terms, at) if is_subject and n > at and terms[n].phrase in ("without", "sin")), None
+    )
 
 
 def _opens_a_question(terms: list[Term], at: int) -> bool:
@@ -138,3 +147,11 @@ def reinstated(terms: list[Term]) -> Iterator[int]:
         is_of_another = at > 0 and terms[at].phrase in ("has to stay", "se queda") and not terms[at - 1].technology
         if not is_negated and not is_of_another and not any(term.technology for term in terms[at + 1 : at + 2]):
             yield from _subjects(terms, at)
+
+
+def extended(terms: list[Term]) -> Iterator[int]:
+    """As in "Kafka is overkill, and so is RabbitMQ"."""
+    for at in spans.tagged(terms, "likewise"):
+        subject = spans.subject_before(terms, at)
+        if subject is not None and terms[subject].denied and any(term.technology for term in terms[at + 1 : at + 2]):
+            yield from spans.list_from(terms, at + 1, 1)

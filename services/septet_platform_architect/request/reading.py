@@ -21,6 +21,7 @@ _DENYING = [
     negation.negated,
     negation.judged,
     negation.put_off,
+    negation.extended,
     changes.moved_from,
     changes.passed_over,
     changes.picked_by_order,

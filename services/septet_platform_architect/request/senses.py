@@ -71,7 +71,9 @@ def _has_a_sign(terms: list[Term], at: int, text: str, has_company: bool) -> boo
         return True
     sides = [_is_listed(terms, at, step) for step in (-1, 1)]
     ends_its_phrase = after is None or after.has(*_LIST_MARKS, "leads", "for")
-    is_led = before is not None and (before.has("leads", "deny", "colon", "open", "arrow") or bool(before.technology))
+    is_led = before is not None and (
+        before.has("plurals") or before.has("leads", "deny", "colon", "open", "arrow") or bool(before.technology)
+    )
     if term.has("very_common"):
         return ends_its_phrase and (is_led or (any(sides) and (before is None or before.has(*_LIST_MARKS))))
     is_moved_to = before is not None and before.has("towards", "origins") and any(t.has("moves") for t in terms[:at])

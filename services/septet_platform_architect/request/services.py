@@ -38,7 +38,11 @@ def read_services(reading: Reading) -> dict[Anchor, str]:
         draft.stack = _most_exact(own, mentions if len(drafts) == 1 else own)
         # In "Django with a Celery worker", the framework is the app's.
         if draft.anchor and draft.kind and draft.stack and draft.stack[1].runtime:
-            draft.is_borrowed = not -3 < reading.terms.index(draft.stack[0]) - draft.anchor.first < 7
+            place = reading.terms.index(draft.stack[0])
+            distance = place - draft.anchor.first
+            draft.is_borrowed = distance not in range(-2, 7) or any(
+                t.key("nouns_of") == "web" for t in reading.terms[place + 1 : place + 2]
+            )
     _lend_stacks(reading, drafts, mentions)
     drafts = _without_repeats(drafts)
     # In "a FastAPI app and a worker", the worker borrows the stack and the app is still to come.

@@ -43,7 +43,7 @@ other_subjects:
   recipe, recipes, receta, recetas, weather, cocktail, coctel, tonic, coffee, cafe, island, isla, snake, serpiente, pet,
   mascota, vacation, holiday, vacaciones, train, tren, airport, aeropuerto, bus, station, estacion, interview,
   entrevista, course, curso, book, libro, movie, film, pelicula, serie, watch, birthday, cumpleanos, shoes, zapatos,
-  restaurant, restaurante, flight, vuelo, bali, trip, viaje, kitten, cat, dog, gato, perro
+  restaurant, restaurante, flight, vuelo, bali, trip, viaje, kitten, cat, dog, gato, perro, wooden, wood, garden, shed, zapatillas, madera, oil rig
 
 # ---- Technologies
 
@@ -63,7 +63,7 @@ spellings:
   node: ts, js, node js
   nestjs: nest, nest js
   nextjs: next, next js
-  express: express js, expres, exress, epxress, exprss, experss
+  express: express js, expres, exress, epxress, exprss, experss, exrpess, expess, exprees
   java: jdk, maven
   helm: helm chart, helm charts
   go: go lang
@@ -108,7 +108,7 @@ everyday:
   selling, vend*, import, imports, importamos, jewel*, joya*, gem, gems, iron, metal, corrosion, oxido, thermos, termo*,
   steel, novel*, novela*, author, escritor, guitar*, reinhardt, jazz, season, temporada, flowers, garden*, mattress*,
   water, bird*, birds, egg, eggs, courier, shipping, parcel*, delivery, train, trains, board game, tournament*, club,
-  torneo*, players, lymph, festival, homepage, logo, mascot, park
+  torneo*, players, lymph, festival, homepage, logo, mascot, park, vacuum, accessories
 leads:
   in, with, using, use, uses, on, en, con, usando, usa, usan, usamos, sobre, write, is, are, es, son, all, todo, mostly,
   only, its
@@ -135,7 +135,7 @@ idioms:
   mas o menos, antes de, drop in, cant wait, no longer than, no one, used by, used for, used as, scales to zero,
   scale to zero, scaling to zero, zero downtime, escala a cero, would you mind, nos sobra, me sobra, de sobra,
   no objection, no objections, nothing against, no complaints, be done with it, done with it, no doubt, not to mention,
-  no tengo nada contra, no wonder
+  no tengo nada contra, no wonder, zero budget
 # As a name for the CI system these give way to any other, since they are also where code is kept.
 hosts: github, gitlab, bitbucket
 # Every platform has these. Asking to go without one gets a warning.
@@ -172,7 +172,7 @@ deny:
   dar de baja, de baja, doubt, dudo, nix*, axe, axed, shelv*, pass on, allergic to, sacar, saca, sacamos, shut down,
   switched off, turned off, apagamos, hasta el, tirabamos, until recently, not a fan of, regret*, deprecat*, ignore,
   ignora, disable*, veto, sans, hold the, borra*, jubil*, weaned, is against, are against, exclusions, exclusiones,
-  seria un error, would be a mistake, far from, not including
+  seria un error, would be a mistake, far from, not including, in place of, binned
 # After these, a feature is something that they miss.
 lacks: have no, has no, dont have, do not have, there is no, theres no, no tenemos, no tengo, no hay, no tiene
 # These deny the mention before them.
@@ -185,7 +185,7 @@ verdicts:
   no longer exists, ya no existe, ya no esta, is not ours, belongs to, es de otro, never happened, fell through, false,
   is cut, are cut, was cut, got cut, out of date, outdated, stale, not for us, is a no, can wait, puede esperar, ya fue,
   desaparece, is on hold, fuera de alcance, queda fuera, quedan fuera, no aplica, waste of, pointless, not worth it,
-  no vale la pena, no merece la pena, n a, over my dead body, didnt make the cut, the answer is no, no pinta nada
+  no vale la pena, no merece la pena, n a, over my dead body, didnt make the cut, the answer is no, no pinta nada, its gone, ya no lo usamos
 # The same, at the end of a clause: not in "it has to go live".
 last_words: has to go, must go, can go, needs to go, should go
 # These deny the mentions of their clause.
@@ -213,7 +213,7 @@ verbs:
   dropped, ditch*, removed, retir*, decommission*, abandon*, rejected, scrapped, banned, ruled out, quita*, quito,
   elimin*, descart*, dejamos, hate, odiamos, refuse*, vetoed, rechaz*, teniamos, usabamos, kill, omit*, outgrew, nix*,
   axed, shelv*, leaving, forget, skip, drop, scrap, ignore, remove, avoid, sacamos, olvid*, shut down, regret*, jubil*,
-  borra*
+  borra*, binned
 relative: which, that, que, was, were, been, got, lo, la, fue, esta, is, are, queda, quedo
 passive: needed, required, wanted, necessary, allowed, used, hace falta, necesario, necesaria
 both: either, them, those, both, ninguno, ninguna, ambos, all, todos, todas
@@ -229,6 +229,8 @@ reinstates:
   depends on it, rely on it, lo vamos a querer, si lo, incluyelo, incluyelos, dejalo, leave it in, keep it in,
   we need it after all, after all, go ahead with it, put it in, agregalo, agregala, incluyela, ponla, that stays,
   imprescindible, essential
+# After a denial, these extend it.
+likewise: so is, so are, same for, same goes for, lo mismo con
 contrast: but, pero
 # A denial passes these on its way to a mention.
 passes:
@@ -240,7 +242,7 @@ passes:
   desplegar, nos, interesa, gusta, sirve, necesario, necesaria, nada, saber, por ahora, de momento, todavia, aun, mas,
   podemos, puedo, vivir, hay, appear*, anywhere, exist*, either, both, dream, dream of, hemos, ha, he, pensamos, see,
   hear, install*, ship*, bring, expect, absolutely, doing, happen*, getting, adopt*, introduc*, support*, provision*,
-  tocar, montar, anadir, budget, appetite, place, room, plans, presupuesto, ourselves, off, generate, incluir
+  tocar, montar, anadir, budget, appetite, place, room, plans, presupuesto, ourselves, off, generate, incluir, pasar, circumstances, go through, going through
 prepositions: on, in, with, for, to, at, from, under, across, en, con, para, sobre, de, a, al, por
 pronouns: it, that, them, those, lo, la, los, las, eso, esa, ese, either, ninguno, ninguna, ambos
 joins: and, y, e, plus
@@ -283,7 +285,7 @@ nouns_of:
   web: api, service, microservice, micro service, app, application, server, servicio, microservicio, aplicacion, micro
   worker:
     worker, consumer, consumidor, background worker, queue worker, daemon, demonio, headless process,
-    background process, proceso en segundo plano, listener, queue processor, queue consumer
+    background process, proceso en segundo plano, listener, queue processor, queue consumer, wroker, woker, worekr
   job:
     job, cron, cronjob, cron job, batch job, scheduled job, scheduled task, tarea programada, trabajo programado,
     proceso batch, batch, cron task, lote

@@ -103,8 +103,12 @@ def _holds(phrase: str, tokens: list[_Token], index: int, text: str) -> bool:
     before = tokens[index - 1].word if index else "."
     if words[0].word == "go":
         is_capital = text[words[0].start : words[0].end] == "Go" and _MARKS.get(before) != "stop"
-        after = [found for token in tokens[index + 2 : index + 3] for found in technologies_of(token.word)]
-        is_led = before in ("in", "en", "use", "using", "is", "es") or any(found.runtime == "go" for found in after)
+        following = [token.word for token in tokens[index + 2 : index + 4]]
+        after = [found for size in (1, 2) for found in technologies_of(" ".join(following[:size]))]
+        is_first = _MARKS.get(before) == "stop" and phrase == "go on"
+        is_led = before in ("in", "en", "use", "using", "is", "es") or any(
+            found.runtime == "go" or (found.group == "targets" and is_first) for found in after
+        )
         return not (is_capital or is_led)
     last = words[-1]
     if last.word in ("go", "next", "node") and text[last.start].isupper() and text[words[0].start].islower():

@@ -53,7 +53,7 @@ def check_variables(checkout: Checkout) -> Problems:
     for name, container in checkout.containers.items():
         environment = container.environment
         for variable, (value, node) in environment.items():
-            for host, port in ADDRESS.findall(value):
+            for host, port in () if checkout.is_from_the_spec(variable, value) else ADDRESS.findall(value):
                 yield from check_address(checkout, f"{container.place(node)}: {variable}", host, port)
         if container.node["env_file"]:
             continue  # That file may set anything.

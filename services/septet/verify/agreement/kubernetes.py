@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from posixpath import dirname, join, normpath
+from typing import Any
 
 from septet.verify.agreement.compose import ADDRESS
 from septet.verify.checkout import Checkout
@@ -27,6 +28,11 @@ def check_service_names(checkout: Checkout) -> Problems:
                 yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
             elif name not in listed:
                 yield f"{root}: does not list {name}"
+    known = _known_to_idp(checkout)
+    for folder in checkout.manifests.of_kind("Kustomization"):
+        namespace, expected = folder.node["namespace"], known.get(folder.environment or "", {}).get("namespace")
+        if namespace and expected and namespace.text != expected:
+            yield f"{folder.place(namespace)}: deploys to {namespace.text}, and ./idp works in {expected}"
     for name, service in checkout.manifests.services.items():
         selector = service.node["spec"]["selector"]
         if name in workloads and not _selects(selector, workloads[name]):
@@ -35,6 +41,11 @@ def check_service_names(checkout: Checkout) -> Problems:
 
 def check_ports(checkout: Checkout) -> Problems:
     services = checkout.manifests.services
+    opened: dict[str, list[tuple[Manifest, Node]]] = defaultdict(list)
+    for policy in (policy for policy in checkout.manifests.of_kind("NetworkPolicy") if policy.environment):
+        spec = policy.node["spec"]
+        admitted = [(policy, port) for rule in spec["ingress"].items for port in rule["ports"].items]
+        opened[spec["podSelector"]["matchLabels"][NAME_LABEL].text] += admitted
     for name, workload in checkout.manifests.workloads.items():
         containers = containers_of(workload.pod)
         ports = [port for container in containers for port in container["ports"].items]
@@ -46,6 +57,7 @@ def check_ports(checkout: Checkout) -> Problems:
             for form in ("httpGet", "tcpSocket")
         ]
         uses += [(workload, _variables(workload).get(PORT_VARIABLE, Node(None))["value"], "listens on")]
+        uses += [(policy, port["port"], "opens") for policy, port in opened[name]]
         if service := services.get(name):
             uses += [(service, port["targetPort"] or port["port"], "sends to") for port in _ports(service)]
         for manifest, port, verb in uses:
@@ -60,7 +72,9 @@ def check_ports(checkout: Checkout) -> Problems:
 def check_variables(checkout: Checkout) -> Problems:
     for manifest in checkout.manifests.pods:
         for variable, node in _variables(manifest).items():
-            for host, port in ADDRESS.findall(node["value"].text):
+            for host, port in (
+                () if checkout.is_from_the_spec(variable, node["value"].text) else ADDRESS.findall(node["value"].text)
+            ):
                 # Another container of the local stack is not known to be a fault in an environment's own value.
                 if host != "localhost" and (host in checkout.manifests.services or not manifest.is_patch):
                     yield from _check_address(checkout, f"{manifest.place(node)}: {variable}", host, port)
@@ -73,22 +87,30 @@ def check_variables(checkout: Checkout) -> Problems:
 
 
 def check_secrets(checkout: Checkout) -> Problems:
-    supplied: dict[tuple[str | None, str], set[str]] = defaultdict(set)
-    for name, environment in checkout.idp_data.get("environments", {}).items():
-        if data := environment.get("targets", {}).get(TARGET):
-            keys = {resource[key] for resource in data["resources"].values() for key in ("password_key", "url_key")}
-            supplied[name, data["secret"]] |= {*keys, *data["secrets"]}
-            supplied[None, data["secret"]] |= supplied[name, data["secret"]]
-    # What every environment replaces is never read.
-    patched = {(pod.name, variable) for pod in checkout.manifests.pods if pod.is_patch for variable in _variables(pod)}
-    for manifest in checkout.manifests.pods:
-        for variable, node in _variables(manifest).items():
-            source = node["valueFrom"]["secretKeyRef"]
-            known = supplied.get((manifest.environment, source["name"].text))
-            is_read = manifest.is_patch or (manifest.name, variable) not in patched
-            if known is not None and is_read and source["key"].text not in known:
-                advice = "list it under a service's `secrets`"
-                yield f"{manifest.place(node)}: nothing puts {source['key'].text} in {source['name'].text}; {advice}"
+    for environment, data in _known_to_idp(checkout).items():
+        keys = {resource[key] for resource in data["resources"].values() for key in ("password_key", "url_key")}
+        keys |= set(data["secrets"])
+        deployed = {*data["services"], *data["resources"], *(s["migration"] for s in data["services"].values())}
+        pods = [
+            pod for pod in checkout.manifests.pods if pod.environment in (None, environment) and pod.name in deployed
+        ]
+        # A patch comes last, and so replaces the base's variable.
+        read = {
+            (pod.name, v): (pod, node)
+            for pod in sorted(pods, key=lambda p: p.is_patch)
+            for v, node in _variables(pod).items()
+        }
+        for pod, node in read.values():
+            secret, key = (node["valueFrom"]["secretKeyRef"][field].text for field in ("name", "key"))
+            if secret == data["secret"] and key not in keys:
+                yield f"{pod.place(node)}: nothing puts {key} in {secret}; list it under a service's `secrets`"
+            elif secret != data["secret"] and key in keys:
+                yield f"{pod.place(node)}: reads {key} from {secret}, and ./idp puts it in {data['secret']}"
+
+
+def _known_to_idp(checkout: Checkout) -> dict[str, Any]:
+    environments = checkout.idp_data.get("environments", {})
+    return {name: data for name, entry in environments.items() if (data := entry.get("targets", {}).get(TARGET))}
 
 
 def check_mounted_paths(checkout: Checkout) -> Problems:
@@ -116,14 +138,17 @@ def check_network_policies(checkout: Checkout) -> Problems:
             spec = policy.node["spec"]
             policies[spec["podSelector"]["matchLabels"][NAME_LABEL].text].append(spec)
 
-    def is_open(own: Manifest, direction: str, side: str, peer: Manifest, port: str) -> bool:
+    if not any(len(spec["policyTypes"].items) == 2 and not spec["podSelector"].fields for spec in policies[""]):
+        yield f"{KUBERNETES_DIR}/base: no policy closes the network, so every pod may reach every other"
+
+    def is_open(own: Manifest, direction: str, side: str, peer: Manifest, port: Node) -> bool:
         applying = [*policies[own.name], *policies[""]]
         rules = [
             r for spec in applying if _selects(spec["podSelector"]["matchLabels"], own) for r in spec[direction].items
         ]
         return any(
             (not rule[side] or any(_selects(other["podSelector"]["matchLabels"], peer) for other in rule[side].items))
-            and (not rule["ports"] or port in (item["port"].text for item in rule["ports"].items))
+            and (not rule["ports"] or any(item["port"].text in texts_of(port).values() for item in rule["ports"].items))
             for rule in rules
         )
 
@@ -132,9 +157,9 @@ def check_network_policies(checkout: Checkout) -> Problems:
             caller, callee = workloads.get(name), workloads.get(link.name)
             if caller and callee and (ports := containers_of(callee.pod)[0]["ports"].items):
                 port = ports[0]["containerPort"].text
-                if not is_open(caller, "egress", "to", callee, port):
+                if not is_open(caller, "egress", "to", callee, ports[0]):
                     yield f"{dirname(caller.file)}: no policy lets {name} out to {link.name} on port {port}"
-                if not is_open(callee, "ingress", "from", caller, port):
+                if not is_open(callee, "ingress", "from", caller, ports[0]):
                     yield f"{dirname(callee.file)}: no policy lets {name} in to {link.name} on port {port}"
 
 

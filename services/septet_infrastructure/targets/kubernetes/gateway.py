@@ -1,11 +1,10 @@
 """The way in from the internet: one Gateway for an environment, and a route for each public service."""
 
-from septet_core.kubernetes import COMPONENT_LABEL, Manifest, manifest
+from septet_core.kubernetes import COMPONENT_LABEL, GATEWAY, ISSUED_CERTIFICATE, Manifest, manifest
 from septet_core.yaml_text import Inline, without_empty
 from septet_schemas.facts import Environment, Service
 
 _API = "gateway.networking.k8s.io/v1"
-_GATEWAY = "public"
 
 
 def gateway(environment: Environment) -> list[Manifest]:
@@ -13,21 +12,21 @@ def gateway(environment: Environment) -> list[Manifest]:
     hosts = [workload.host for workload in environment.services.values() if workload.host]
     if not (hosts and environment.gateway_class and environment.tls):
         return []
-    certificate = environment.tls.certificate or f"{_GATEWAY}-tls"
+    certificate = environment.tls.certificate or ISSUED_CERTIFICATE
     tls = {"mode": "Terminate", "certificateRefs": [{"name": certificate}]}
     listeners = [
         {"name": "https", "protocol": "HTTPS", "port": 443, "tls": tls},
         {"name": "http", "protocol": "HTTP", "port": 80},
     ]
     redirect = {
-        "parentRefs": [{"name": _GATEWAY, "sectionName": "http"}],
+        "parentRefs": [{"name": GATEWAY, "sectionName": "http"}],
         "rules": [
             {"filters": [{"type": "RequestRedirect", "requestRedirect": {"scheme": "https", "statusCode": 301}}]}
         ],
     }
     manifests = [
-        manifest(_API, "Gateway", _GATEWAY, {"gatewayClassName": environment.gateway_class, "listeners": listeners}),
-        manifest(_API, "HTTPRoute", f"{_GATEWAY}.redirect", redirect),
+        manifest(_API, "Gateway", GATEWAY, {"gatewayClassName": environment.gateway_class, "listeners": listeners}),
+        manifest(_API, "HTTPRoute", f"{GATEWAY}.redirect", redirect),
     ]
     if environment.tls.issuer:
         issuer = {"kind": "ClusterIssuer", "name": environment.tls.issuer}
@@ -46,15 +45,17 @@ def route(service: Service, environment: Environment) -> list[Manifest]:
         match = {"path": {"type": "PathPrefix", "value": service.paths.metrics}}
         rules.append({"matches": [match], "filters": [{"type": "RequestRedirect", "requestRedirect": away}]})
     spec = {
-        "parentRefs": [{"name": _GATEWAY, "sectionName": "https"}],
+        "parentRefs": [{"name": GATEWAY, "sectionName": "https"}],
         "hostnames": Inline([workload.host] if workload.host else []),
         "rules": rules,
     }
     manifests = [manifest(_API, "HTTPRoute", service.name, without_empty(spec), labels=labels)]
     # GKE's load balancer ignores the pod's probes, and would ask for `/`.
-    if (environment.gateway_class or "").startswith("gke-") and service.paths.ready:
+    if (environment.gateway_class or "").startswith("gke-"):
+        by_path = {"type": "HTTP", "httpHealthCheck": {"requestPath": service.paths.ready}}
+        by_port = {"type": "TCP", "tcpHealthCheck": {"portSpecification": "USE_SERVING_PORT"}}
         check = {
-            "default": {"config": {"type": "HTTP", "httpHealthCheck": {"requestPath": service.paths.ready}}},
+            "default": {"config": by_path if service.paths.ready else by_port},
             "targetRef": {"group": "", "kind": "Service", "name": service.name},
         }
         manifests.append(manifest("networking.gke.io/v1", "HealthCheckPolicy", service.name, check, labels=labels))

@@ -4,6 +4,7 @@ A pod carries a label for each thing that it may reach, and that thing admits th
 database changes its own files alone, and needs only its own deployment.
 """
 
+from septet_core.catalog import load_catalog
 from septet_core.kubernetes import NAME_LABEL, TARGET, Manifest, network_policy
 from septet_schemas.facts import ArchitectFacts, Environment, Service
 
@@ -39,7 +40,8 @@ def open_to_the_outside(service: Service, platform: ArchitectFacts, environment:
     """By port alone: the addresses of a gateway, and of what a secret points at, are not known here."""
     placements = environment.resources[TARGET]
     references = [platform.resources[link.name] for link in service.uses if placements[link.name].how == "reference"]
-    ports = sorted({*service.egress, *(resource.port for resource in references)})
+    usual = [port for r in references for port in (r.port, load_catalog().resources[r.type].tls_port) if port]
+    ports = sorted({*service.egress, *usual})
     rules = {"egress": [{"ports": [{"port": port} for port in ports]}]} if ports else {}
     if environment.services[service.name].public:
         rules["ingress"] = [{"ports": [{"port": service.port or 0}]}]

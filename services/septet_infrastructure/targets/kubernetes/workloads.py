@@ -24,6 +24,7 @@ _UNRELEASED_TAG = "0.0.0"
 _PULL_SECRET = "registry"
 _MIGRATION = "migration"
 _MIGRATION_SECONDS = 30 * 60
+_JOB_SECONDS = 60 * 60
 _DRAIN_SECONDS = 5
 _UNKNOWN_START_SECONDS = 60
 _CPU_TARGET_PERCENT = 80
@@ -36,8 +37,10 @@ def base_manifests(service: Service, platform: ArchitectFacts, container: Contai
     account = {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": name}}
     if service.is_job:
         pod = _pod(service, platform, container, service.kind, {"command": service.command}, restartPolicy="Never")
+        # With no deadline, one run that hangs would hold up every later one.
+        limits = {"backoffLimit": 2, "activeDeadlineSeconds": _JOB_SECONDS}
         schedule = {"schedule": service.schedule, "timeZone": "Etc/UTC"}
-        manifests = {"cronjob": [account, _cron_job(name, service.kind, schedule, pod, backoffLimit=2)]}
+        manifests = {"cronjob": [account, _cron_job(name, service.kind, schedule, pod, **limits)]}
     else:
         manifests = {"deployment": [account, _deployment(service, platform, container), _disruption_budget(service)]}
     if service.port:
@@ -63,7 +66,7 @@ def patches(
     variables += _connection_parts(service, platform, environment)
     own = without_empty({"env": variables, "resources": capacity.size != container.size and allowance(capacity)})
     pod = {
-        "imagePullSecrets": [] if environment.on_google or service.image else [{"name": _PULL_SECRET}],
+        "imagePullSecrets": [{"name": _PULL_SECRET}] if environment.needs_pull_secret(service) else [],
         "containers": [{"name": service.name, **own}] if own else [],
     }
     if not (pod := without_empty(pod)):
@@ -104,7 +107,8 @@ def _own(api_version: str, kind: str, service: Service, spec: Manifest) -> Manif
 
 
 def _selector(service: Service) -> dict[str, str]:
-    return {NAME_LABEL: service.name, COMPONENT_LABEL: service.kind}
+    """It can never change, so it leaves out the kind. A migration's pod has no instance."""
+    return {NAME_LABEL: service.name, "app.kubernetes.io/instance": service.name}
 
 
 def _usual_key(platform: ArchitectFacts, resource: str) -> str:
@@ -172,7 +176,8 @@ def _pod(
         terminationGracePeriodSeconds=_DRAIN_SECONDS + SHUTDOWN_SECONDS + 5,
         **settings,
     )
-    labels = {NAME_LABEL: service.name, COMPONENT_LABEL: component, **network.reach_labels(service)}
+    identity = {NAME_LABEL: service.name} if "restartPolicy" in settings else _selector(service)
+    labels = {**identity, COMPONENT_LABEL: component, **network.reach_labels(service)}
     return {"metadata": {"labels": labels}, "spec": spec}
 
 
