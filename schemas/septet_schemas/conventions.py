@@ -9,6 +9,7 @@ DECISIONS_FILE = "docs/decisions.md"
 REPORT_FILE = "security/report.json"
 SARIF_FILE = "security/report.sarif"
 PROMETHEUS_CONFIG = "observability/prometheus.yml"
+RULE_TESTS_DIR = "observability/tests"
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 

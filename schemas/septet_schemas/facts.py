@@ -234,13 +234,19 @@ class ArchitectFacts(Contract):
         """The local one, and each that an environment is deployed to."""
         return [self.targets[0], *filter(self.environments_on, self.targets)]
 
+    @property
+    def alert_secrets(self) -> list[str]:
+        """They hold the URLs that Alertmanager sends to."""
+        return sorted({name for route in self.spec.alerts or [] for name in route.secrets})
+
     def secrets_to_supply(self, environment: Environment, target: str) -> list[str]:
-        """The services' own, and the URLs of the resources that are taken by reference."""
+        """The services' own, the URLs of the resources that are taken by reference, and a cluster's for alerts."""
         references = [
             placement.secret
             for name, placement in environment.resources[target].items()
             if placement.how == "reference" and self.resources[name].used_by
         ]
+        references += self.alert_secrets if target == "kubernetes" else []
         return sorted({*references, *(name for service in self.services.values() for name in service.secrets)})
 
     def environments_on(self, target: str) -> list[Environment]:
@@ -326,11 +332,18 @@ class Monitoring(Contract):
     runbook: RelativePath
 
 
+class ResourceMonitoring(Contract):
+    alerts: list[Alert]
+    runbook: RelativePath
+
+
 class ObservabilityFacts(Contract):
     services: dict[str, Monitoring]
     prometheus_image: str
     prometheus_config: RelativePath
     grafana_user: str
+    resources: dict[str, ResourceMonitoring] = Field({}, description="Those that the local stack runs.")
+    collectors: list[str] = Field([], description="The local stack's exporters and prober, which publish no port.")
 
 
 class Command(Contract):

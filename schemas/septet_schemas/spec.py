@@ -242,6 +242,16 @@ class DependencyUpdates(Contract):
     cooldown_days: int | None = Field(None, ge=1, le=90, description="How old a release must be first.")
 
 
+class AlertRoute(Contract):
+    owner: Label | None = Field(None, description="Whose alerts. Left out: all that no other entry takes.")
+    slack_url_from: Variable | None = Field(None, description="The secret that holds a Slack incoming webhook's URL.")
+    webhook_url_from: Variable | None = Field(None, description="The secret that holds a URL to post them to.")
+
+    @property
+    def secrets(self) -> list[str]:
+        return [name for name in (self.slack_url_from, self.webhook_url_from) if name]
+
+
 class Waiver(Contract):
     rule: Label = Field(description="The rule whose finding is accepted.")
     path: Label = Field(description="The file that the finding names.")
@@ -277,6 +287,7 @@ class Spec(Contract):
     environments: dict[Label, EnvironmentSpec] | None = Field(None, description="Where to deploy.")
     services: dict[Label, ServiceSpec] | None = Field(None, description="What the teams run, by name.")
     resources: dict[Label, ResourceSpec] | None = Field(None, description="Datastores, by name.")
+    alerts: list[AlertRoute] | None = Field(None, description="Where Alertmanager sends each owner's alerts.")
     dependency_updates: DependencyUpdates | None = Field(None, description="How the update bot behaves.")
     shortcuts: Shortcuts | None = Field(None, description="Also offers the commands of ./idp in this tool.")
     security: SecuritySpec | None = Field(None, description="How strict the security gate is.")

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from septet_core.catalog import fill, load_catalog
+from septet_core.names import exporter
 from septet_core.yaml_text import Inline
+from septet_schemas.facts import Resource
 
 
 def loopback_port(host_port: int, port: int) -> str:
@@ -19,6 +21,24 @@ def literal(text: str) -> str:
 def from_env_file(variable: str) -> str:
     # No `:?`: the files must validate before `.env` exists. Each container refuses an empty password.
     return f"${{{variable}}}"
+
+
+def filled_for(template: str, resource: Resource) -> str:
+    """A text of the resource's entry in the catalog."""
+    return fill(
+        literal(template),
+        host=resource.name,
+        port=resource.port,
+        published=resource.host_port or resource.dev_port,
+        database=load_catalog().resources[resource.type].database(resource.name),
+        password=from_env_file(resource.password_variable),
+    )
+
+
+def metrics_address(resource: Resource) -> tuple[str, int]:
+    """The container and port that Prometheus scrapes for it."""
+    entry = load_catalog().resources[resource.type].exporter
+    return exporter(resource.name) if entry.image else resource.name, entry.port
 
 
 def probe(runtime: str, port: int, path: str) -> list[str]:

@@ -12,7 +12,8 @@ DEFAULT_PLATFORM = "my-platform"
 
 # The platform's own containers and top-level folders.
 PROMETHEUS, GRAFANA, PORTAL, PROBER = "prometheus", "grafana", "idp-portal", "idp-prober"
-RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, PROBER, "alertmanager", "localhost"})
+ALERTMANAGER = "alertmanager"
+RESERVED_NAMES = frozenset({PROMETHEUS, GRAFANA, PORTAL, PROBER, ALERTMANAGER, "localhost"})
 RESERVED_FOLDERS = frozenset(
     {".github", ".gitlab", ".jenkins", ".cache"}
     | {"deploy", "docs", "observability", "portal", "security", "templates", "tools"}
@@ -45,6 +46,11 @@ def migration(service: str) -> str:
 def local_migration(service: str) -> str:
     """In Compose. No valid name holds an underscore."""
     return f"{service}_migrate"
+
+
+def exporter(resource: str) -> str:
+    """In Compose, as above."""
+    return f"{resource}_exporter"
 
 
 def connection_secret(resource: str) -> str:

@@ -9,7 +9,15 @@ from septet_core.google_cloud import Names
 from septet_core.names import data_volume, local_migration
 from septet_core.rendering import to_json
 from septet_devex.commands import COMMANDS, MODULES
-from septet_schemas.conventions import BACKUP_DIR, DEV_COMPOSE_FILE, IDP_FILE, IDP_SOURCE_DIR, SBOM_DIR, Verb
+from septet_schemas.conventions import (
+    BACKUP_DIR,
+    DEV_COMPOSE_FILE,
+    IDP_FILE,
+    IDP_SOURCE_DIR,
+    RULE_TESTS_DIR,
+    SBOM_DIR,
+    Verb,
+)
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import (
     ArchitectFacts,
@@ -138,4 +146,6 @@ def _platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
         "sbom_dir": SBOM_DIR,
         "scanner_config": security.scanner_config,
         "prometheus_config": observability.prometheus_config,
+        "rule_tests": RULE_TESTS_DIR,
+        "collectors": observability.collectors,
     }

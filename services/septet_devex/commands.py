@@ -30,7 +30,7 @@ _TABLE = {
         (Verb.BUILD, "[SERVICE]", "Build the image"),
         (Verb.SCAN, "[SERVICE]", "Scan the source and the built image"),
         (Verb.SBOM, "[SERVICE]", f"List what the built image holds, in {SBOM_DIR}"),
-        (Verb.CHECK, "", "Validate the Compose files and alert rules, and look for secrets"),
+        (Verb.CHECK, "", "Validate the Compose files, test the alert rules, and look for secrets"),
     ],
     "deploy": [
         (Verb.BOOTSTRAP, "ENV", "Prepare an environment's Google Cloud project, once"),

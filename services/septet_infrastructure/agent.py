@@ -54,6 +54,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     passwords += filter(None, (tool.password_variable for tool in platform.tools.values()))
     secrets = {secret for service in platform.services.values() for secret in service.secrets}
     secrets |= {resource.secret for resource in platform.resources.values() if resource.secret and resource.used_by}
+    secrets.update(platform.alert_secrets)
     facts = InfrastructureFacts(
         compose_file=COMPOSE_FILE,
         containers=containers,

@@ -1,19 +1,36 @@
 """The observability agent."""
 
-from septet_core import google_cloud
+from septet_core import google_cloud, kubernetes
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
+from septet_core.containers import metrics_address
 from septet_core.model.questions import Setting, asking, one_of
-from septet_core.names import GRAFANA
+from septet_core.names import GRAFANA, PROBER
 from septet_core.rendering import Templates
-from septet_observability.dashboard import dashboard_uid
+from septet_observability.dashboard import OVERVIEW_UID, dashboard_uid
 from septet_observability.queries import Queries
-from septet_observability.rules import LATENCY_PERCENT, burn_rules, has_latency_objective, standing_alert
-from septet_observability.targets.compose import FOLDER, GRAFANA_USER
+from septet_observability.routes import explain_routes, owner_of
+from septet_observability.rules import (
+    LATENCY_PERCENT,
+    burn_rules,
+    has_latency_objective,
+    missing_alert,
+    resource_alerts,
+    standing_alert,
+)
+from septet_observability.stack import FOLDER, GRAFANA_USER, collectors
 from septet_schemas.base import Contract
 from septet_schemas.conventions import LATENCY_BUCKETS_MS, PROMETHEUS_CONFIG
 from septet_schemas.envelope import Envelope
-from septet_schemas.facts import InfrastructureFacts, Monitoring, ObservabilityFacts
+from septet_schemas.facts import (
+    ArchitectFacts,
+    Container,
+    InfrastructureFacts,
+    Monitoring,
+    ObservabilityFacts,
+    Resource,
+    ResourceMonitoring,
+)
 from septet_schemas.outputs import Decision, File
 from septet_schemas.spec import Availability
 
@@ -56,41 +73,66 @@ def decide(envelope: Envelope, decisions: Decisions) -> Settings:
             reason = "It has no `metrics_path`, so Prometheus can tell only whether it is up."
             decisions.add(f"services.{name}.monitoring", how, "default", reason)
         objectives[name] = Objective(availability=availability, latency_ms=latency_ms)
+    explain_routes(envelope.architecture, decisions)
     return Settings(objectives=objectives)
 
 
 def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) -> Rendered:
     platform, containers = envelope.architecture, envelope.facts(InfrastructureFacts).containers
-    files, monitored = [], {}
+    files, monitored, local = [], {}, platform.local_resources
     for name, objective in settings.objectives.items():
         service = platform.services[name]
         burns = burn_rules(Queries(service, objective.latency_ms), objective.availability)
         is_watched = service.port or platform.environments
+        missing = [missing_alert(name)] if service.port or platform.environments_on(kubernetes.TARGET) else []
         monitored[name] = monitoring = Monitoring(
             availability=objective.availability,
             latency_ms=objective.latency_ms,
             latency_percent=LATENCY_PERCENT,
-            alerts=[standing_alert(service), *(rule.alert for rule in burns)] if is_watched else [],
+            alerts=[standing_alert(service), *missing, *(rule.alert for rule in burns)] if is_watched else [],
             dashboard_url=f"{platform.tools[GRAFANA].url}/d/{dashboard_uid(name)}" if service.port else None,
             runbook=f"{FOLDER}/runbooks/{name}.md",
         )
         values = {"platform": platform, "service": service, "monitoring": monitoring, "container": containers[name]}
-        runbook = TEMPLATES.render("runbook.md.j2", google_cloud=google_cloud, **values)
+        runbook = TEMPLATES.render("runbook.md.j2", google_cloud=google_cloud, prober=PROBER, resources=local, **values)
         files.append(File(path=monitoring.runbook, content=runbook))
-    for target in platform.targets_in_use:
-        files += implementation("septet_observability.targets", target).files(platform, monitored)
+    resources = {}
+    for name, resource in local.items():
+        resources[name] = ResourceMonitoring(alerts=resource_alerts(resource), runbook=f"{FOLDER}/runbooks/{name}.md")
+        files.append(
+            File(path=resources[name].runbook, content=_resource_runbook(resource, platform, containers[name]))
+        )
     facts = ObservabilityFacts(
         services=monitored,
         prometheus_image=load_catalog().images["prometheus"],
         prometheus_config=PROMETHEUS_CONFIG,
         grafana_user=GRAFANA_USER,
+        resources=resources,
+        collectors=collectors(platform),
     )
+    for target in platform.targets_in_use:
+        files += implementation("septet_observability.targets", target).files(platform, facts)
     return Rendered(facts, files)
+
+
+def _resource_runbook(resource: Resource, platform: ArchitectFacts, container: Container) -> str:
+    clusters = platform.environments_on(kubernetes.TARGET)
+    return TEMPLATES.render(
+        "resource-runbook.md.j2",
+        platform=platform,
+        resource=resource,
+        container=container,
+        entry=load_catalog().resources[resource.type],
+        owner=owner_of(resource, platform),
+        scraped=metrics_address(resource)[0],
+        clusters=[e for e in clusters if e.resources[kubernetes.TARGET][resource.name].how == "run"],
+        overview_url=f"{platform.tools[GRAFANA].url}/d/{OVERVIEW_UID}",
+    )
 
 
 AGENT = Agent(
     name="observability",
-    description="Wires in Prometheus and Grafana, with a dashboard and burn-rate alerts for each service.",
+    description="Wires in Prometheus, Alertmanager and Grafana, with each service's dashboard and burn-rate alerts.",
     decide=decide,
     render=render,
     ask=asking(open_to_a_model),

@@ -1,14 +1,16 @@
-"""A Grafana dashboard for one service."""
+"""Grafana's dashboards: one for each service, and an overview."""
 
 from typing import Any
 
+from septet_core.catalog import load_catalog
 from septet_core.names import fitted
 from septet_core.rendering import figure, to_json
-from septet_observability.queries import Queries
-from septet_observability.rules import has_latency_objective
-from septet_schemas.facts import Monitoring
+from septet_observability.queries import REQUESTS, TASKS, Queries
+from septet_observability.rules import BURN_RATES, has_latency_objective
+from septet_schemas.facts import ArchitectFacts, Monitoring
 
 DATASOURCE = {"type": "prometheus", "uid": "prometheus"}
+OVERVIEW_UID = "overview"
 _GRID_WIDTH = 24
 _RATE = "$__rate_interval"
 
@@ -64,11 +66,42 @@ def _probed(queries: Queries, monitoring: Monitoring) -> tuple[Panels, Panels]:
 
 def render_dashboard(queries: Queries, monitoring: Monitoring) -> str:
     stats, graphs = (_measured if queries.service.paths.metrics else _probed)(queries, monitoring)
+    return _dashboard(dashboard_uid(queries.service.name), queries.service.name, stats, graphs)
+
+
+def render_overview(platform: ArchitectFacts) -> str:
+    """Its queries name no service, so it is the same size for fifty as for one."""
+    listening = [service for service in platform.services.values() if service.port]
+    measured = [service for service in listening if service.paths.metrics]
+    entries = {r.type: load_catalog().resources[r.type] for r in platform.local_resources.values()}
+    # Where a job has both, the prober's or exporter's word on the server counts before `up`, which is their own.
+    signs = [*(["probe_success"] if len(measured) < len(listening) else []), *(e.exporter.up for e in entries.values())]
+    answers = " or on (job) ".join([*(sign for sign in signs if sign != "up"), "up"])
+    stats = [
+        _count("Not answering", f"({answers}) == 0"),
+        *(_count(f"{kind.capitalize()}s", f'ALERTS{{alertstate="firing",severity="{kind}"}}') for kind in BURN_RATES),
+    ]
+    graphs = [_graph("Answers", "none", {"{{job}}": f"min by (job) ({answers})"})]
+    for work, is_web, unit in ((REQUESTS, True, "reqps"), (TASKS, False, "ops")):
+        if any(service.is_web == is_web for service in measured):
+            total = f"sum by (job) (rate({work.metric}_count[{_RATE}]))"
+            p99 = f"histogram_quantile(0.99, sum by (job, le) (rate({work.metric}_bucket[{_RATE}])))"
+            graphs.append(_graph(work.noun.capitalize(), unit, {"{{job}}": total}))
+            graphs.append(_graph(f"Latency of {work.noun}, p99", "s", {"{{job}}": p99}))
+    if measured:
+        graphs.append(_graph("Errors", "percentunit", {"{{job}}": "job:slo_errors:ratio_rate5m"}))
+    for entry in entries.values():
+        load = f"sum by (job) ({entry.exporter.load})"
+        graphs.append(_graph(f"{entry.title}: {entry.exporter.load_title}", "short", {"{{job}}": load}))
+    return _dashboard(OVERVIEW_UID, f"Overview of {platform.name}", stats, graphs)
+
+
+def _dashboard(uid: str, title: str, stats: Panels, graphs: Panels) -> str:
     panels = [*_lay_out(stats, top=0, per_row=len(stats), height=4), *_lay_out(graphs, top=4, per_row=2, height=8)]
     return to_json(
         {
-            "uid": dashboard_uid(queries.service.name),
-            "title": queries.service.name,
+            "uid": uid,
+            "title": title,
             "schemaVersion": 41,
             "refresh": "30s",
             "time": {"from": "now-1h", "to": "now"},
@@ -77,8 +110,15 @@ def render_dashboard(queries: Queries, monitoring: Monitoring) -> str:
     )
 
 
-def _stat(title: str, expression: str, unit: str, good_from: float) -> dict[str, Any]:
-    steps = [{"color": "red", "value": None}, {"color": "green", "value": round(good_from, 8)}]
+def _count(title: str, troubles: str) -> dict[str, Any]:
+    return _stat(title, f"count({troubles}) or vector(0)", "none", 1, colors=("green", "red"))
+
+
+def _stat(
+    title: str, expression: str, unit: str, bound: float, colors: tuple[str, str] = ("red", "green")
+) -> dict[str, Any]:
+    """The colors are for below the bound, and from it on."""
+    steps = [{"color": colors[0], "value": None}, {"color": colors[1], "value": round(bound, 8)}]
     defaults = {
         "unit": unit,
         "decimals": 0 if unit == "none" else 3,

@@ -47,6 +47,10 @@ class Queries:
         selector = ",".join([*(f'{label}="{value}"' for label, value in self.scope.items()), *matchers])
         return f"{metric}{{{selector}}}"
 
+    @property
+    def counted(self) -> str:
+        return self.series(f"{self.work.metric}_count")
+
     def rate(self, suffix: str, window: str, *matchers: str) -> str:
         return f"rate({self.series(f'{self.work.metric}_{suffix}', *matchers)}[{window}])"
 

@@ -1,13 +1,13 @@
-"""Recording rules and alerts for one service."""
+"""Recording rules and alerts for one service or resource."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from septet_core.rendering import figure
 from septet_core.yaml_text import Block, without_empty
 from septet_observability.queries import Queries
-from septet_schemas.facts import Alert, Monitoring, Service
+from septet_schemas.facts import Alert, Monitoring, Resource, ResourceMonitoring, Service
 
 Severity = Literal["page", "ticket"]
 
@@ -26,6 +26,14 @@ class AlertRule:
     alert: Alert
     expression: str
     wait: str
+
+
+@dataclass(frozen=True)
+class Signs:
+    """How a target tells that something is in trouble."""
+
+    down: str
+    data: str  # The series without which its other alerts could not fire.
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,15 @@ def standing_alert(service: Service) -> Alert:
     return Alert(name="ServiceDown", severity="page", summary=f"{service.name} does not answer")
 
 
+def missing_alert(name: str) -> Alert:
+    return Alert(name="MetricsMissing", severity="ticket", summary=f"Prometheus has no data to judge {name} by")
+
+
+def resource_alerts(resource: Resource) -> list[Alert]:
+    down = Alert(name="ResourceDown", severity="page", summary=f"{resource.name} does not answer")
+    return [down, missing_alert(resource.name)]
+
+
 def burn_rules(queries: Queries, availability: float) -> Iterator[AlertRule]:
     for objective in _objectives(queries, availability):
         budget = figure(1 - objective.target / 100)
@@ -67,32 +84,57 @@ def burn_rules(queries: Queries, availability: float) -> Iterator[AlertRule]:
             yield AlertRule(alert, expression, "2m" if severity == "page" else "15m")
 
 
-def rule_group(queries: Queries, monitoring: Monitoring, standing: str) -> dict[str, Any]:
-    """`standing` is the standing alert's expression, which differs with the target."""
+def rule_group(queries: Queries, monitoring: Monitoring, signs: Signs) -> dict[str, Any]:
     service = queries.service
     recorded = [
         {"record": f"{objective.record}:ratio_rate{window}", "expr": objective.ratio(window), "labels": queries.scope}
         for objective in _objectives(queries, monitoring.availability)
         for window in WINDOWS
     ]
-    rules = [AlertRule(standing_alert(service), standing, "2m"), *burn_rules(queries, monitoring.availability)]
-    alerting = [
+    rules = [
+        *_standing_rules(standing_alert(service), missing_alert(service.name), signs),
+        *burn_rules(queries, monitoring.availability),
+    ]
+    dashboard = None if queries.namespace else monitoring.dashboard_url
+    alerting = _alerting(rules, queries.scope, service.owner, monitoring.runbook, dashboard)
+    return {"name": service.name, "rules": [*recorded, *alerting]}
+
+
+def resource_group(
+    scope: dict[str, str], owner: str | None, monitoring: ResourceMonitoring, signs: Signs
+) -> dict[str, Any]:
+    down, missing = monitoring.alerts
+    rules = _standing_rules(down, missing, signs)
+    return {"name": scope["job"], "rules": _alerting(rules, scope, owner, monitoring.runbook)}
+
+
+def _standing_rules(down: Alert, missing: Alert, signs: Signs) -> list[AlertRule]:
+    return [
+        AlertRule(down, signs.down, "2m"),
+        AlertRule(missing, f"absent({signs.data}) unless on () ({signs.down})", "30m"),
+    ]
+
+
+def _alerting(
+    rules: Iterable[AlertRule], scope: dict[str, str], owner: str | None, runbook: str, dashboard: str | None = None
+) -> list[dict[str, Any]]:
+    return [
         {
             "alert": rule.alert.name,
             "expr": rule.expression,
             "for": rule.wait,
-            "labels": without_empty({"severity": rule.alert.severity, "owner": _as_text(service.owner or "")}),
+            # Alertmanager routes and groups by the scope, which not every expression's result has.
+            "labels": without_empty({"severity": rule.alert.severity, **scope, "owner": _as_text(owner or "")}),
             "annotations": without_empty(
                 {
                     "summary": rule.alert.summary,
-                    "dashboard": None if queries.namespace else monitoring.dashboard_url,
-                    "runbook": f"{monitoring.runbook}#{rule.alert.name.lower()}",
+                    "dashboard": dashboard,
+                    "runbook": f"{runbook}#{rule.alert.name.lower()}",
                 }
             ),
         }
         for rule in rules
     ]
-    return {"name": service.name, "rules": [*recorded, *alerting]}
 
 
 def _objectives(queries: Queries, availability: float) -> Iterator[_Objective]:

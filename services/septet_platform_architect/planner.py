@@ -22,6 +22,7 @@ _TOOLS = [
     (names.PORTAL, "Portal", 8080, "portal/compose.yaml"),
     (names.GRAFANA, "Grafana", 3000, "observability/compose.yaml"),
     (names.PROMETHEUS, "Prometheus", 9090, "observability/compose.yaml"),
+    (names.ALERTMANAGER, "Alertmanager", 9093, "observability/compose.yaml"),
 ]
 
 

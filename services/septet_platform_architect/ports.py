@@ -3,6 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 
+from septet_core.names import ALERTMANAGER
+
 # Clear of the ports that programs choose, and of those that the kernel hands out.
 FIRST_PORT, PORT_COUNT = 20000, 10000
 
@@ -10,7 +12,8 @@ FIRST_PORT, PORT_COUNT = 20000, 10000
 def assign(platform: str, wanting: Iterable[str], taken: Iterable[int], locked: Mapping[str, object]) -> dict[str, int]:
     used = set(taken)
     ports: dict[str, int] = {}
-    waiting = sorted(wanting)
+    # Platforms were made before it had a port, and it must move none of theirs.
+    waiting = sorted(wanting, key=lambda name: (name == ALERTMANAGER, name))
     for name in waiting:
         kept = locked.get(name)
         if isinstance(kept, int) and FIRST_PORT <= kept < FIRST_PORT + PORT_COUNT and kept not in used:

@@ -38,6 +38,7 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
     rest = (
         "layout",
         "environments",
+        "alerts",
         "dependency_updates",
         "shortcuts",
         "security",

@@ -119,8 +119,8 @@ class Instance:
 
 
 @contextmanager
-def launched(name, command, cwd, folder, variables):
-    port = free_port()
+def launched(name, command, cwd, folder, variables, port=None):
+    port = port or free_port()
     log = folder / f"{port}.log"
     with running(
         *command, cwd=cwd, log=log, env={**variables, "PORT": str(port), "BIND_ADDRESS": "127.0.0.1"}

@@ -67,6 +67,9 @@ DISAGREEMENTS = [
     ("mounted paths", "services/billing/Dockerfile", None, None, "Dockerfile does not exist"),
     ("scrape targets", PROMETHEUS, "orders:8000", "orders:9000", "points at port 9000"),
     ("scrape targets", PROMETHEUS, "billing:8000", "orders:8000", "does not scrape billing"),
+    ("scrape targets", PROMETHEUS, "orders-db_exporter:9187", "orders-db_exporter:1", "has its metrics on 9187"),
+    ("scrape targets", PROMETHEUS, "alertmanager:9093", "alertmanager:9094", "alertmanager listens on 9093"),
+    ("scrape targets", PROMETHEUS, "alertmanagers:", "alert_relabel_configs:", "names no Alertmanager"),
     ("metric names", "services/orders/app/metrics.py", '_duration_seconds"', '_seconds"', "orders does not define"),
     ("metric names", RULES, "record: job:slo_errors:ratio_rate1h", "record: a:b", "no rule records"),
     ("metric names", PROMETHEUS, "job_name: orders", "job_name: order", "the job orders"),
@@ -77,6 +80,7 @@ DISAGREEMENTS = [
 DEPLOYED_SPEC = {
     "name": "shop",
     "targets": ["kubernetes", "cloud-run"],
+    "alerts": [{"slack_url_from": "SLACK_URL"}],
     "environments": {"live": {"project": "shop-live", "region": "us-east1", "cluster": "main"}},
     "services": {
         "orders": {"framework": "gin", "public": True, "uses": ["db"], "calls": ["proxy"], "secrets": ["KEY"]},
@@ -118,6 +122,7 @@ DEPLOYED_DISAGREEMENTS = [
     ("secrets", ORDERS, "name: shop-secrets", "name: shop-secret", "./idp puts it in shop-secrets"),
     ("service names", f"{LIVE}/db/kustomization.yaml", "namespace: shop-live", "namespace: x", "works in shop-live"),
     ("scrape targets", f"{LIVE}/orders/monitoring.yaml", "port: http", "port: metrics", "scrapes the port metrics"),
+    ("secrets", f"{LIVE}/_shared/monitoring.yaml", "key: SLACK_URL", "key: CHAT", "nothing puts CHAT"),
     ("metric names", f"{LIVE}/orders/monitoring.yaml", "seconds_count", "count", "orders does not define"),
     ("runbook links", f"{LIVE}/proxy/monitoring.yaml", "#servicedown", "#down", "no section for ServiceDown"),
 ]
@@ -137,6 +142,7 @@ TOOL_FAULTS = [
     ("actionlint", WORKFLOW, "needs: source", "needs: sauce", "sauce"),
     ("zizmor", WORKFLOW, "persist-credentials: false", "fetch-depth: 1", "artipacked"),
     ("promtool", RULES, "or vector(0))", "or vector(0)", "parse"),
+    ("promtool", RULES, "(14.4 * ", "(144 * ", "ErrorBudgetFastBurn"),
     ("trivy", "services/orders/Dockerfile", "USER 1", "RUN apt-get update\nUSER 1", "update"),
 ]
 

@@ -161,13 +161,19 @@ def test_open_hands_the_address_to_the_browser(platform, envelope, tmp_path):
 
 
 @pytest.mark.slow
-def test_check_passes_with_the_real_tools_and_fails_on_a_root_image(platform, tmp_path, monkeypatch):
+def test_check_passes_with_the_real_tools_and_fails_on_a_broken_rule_or_a_root_image(platform, tmp_path, monkeypatch):
     for program in ("promtool", "trivy"):
         tools.need(program)
     (tmp_path / "docker").write_text(f'#!/bin/sh\nshift\nexec {tools.need("docker-compose")} "$@"\n')
     (tmp_path / "docker").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     assert "variable is not set" not in tools.run(platform / "idp", "check").stderr
+
+    rules = platform / "observability/rules/db.yml"
+    rules.write_text(rules.read_text().replace("== 0", "== 2"))
+    result = tools.run(platform / "idp", "check", check=False)
+    assert (result.returncode, "ResourceDown" in result.stdout + result.stderr) == (1, True)
+    rules.write_text(rules.read_text().replace("== 2", "== 0"))
 
     dockerfile = platform / "services/api/Dockerfile"
     dockerfile.write_text(dockerfile.read_text().replace("USER 10001:10001", "USER root"))

@@ -1,20 +1,17 @@
 """The default starter, within its platform. tests/catalog holds every starter to the whole standard."""
 
-import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from urllib.parse import quote
 
 import pytest
 
-from septet.emulator import free_port
 from tests.catalog.instances import launched
 from tests.catalog.runtimes import python
 from tests.support import datastores, tools
 from tests.support.compose import resolved
-from tests.support.platforms import write
-from tests.support.processes import await_ok, eventually, http, running
+from tests.support.monitoring import alertmanager, prometheus, prove_alerting, routes_for
+from tests.support.platforms import AWKWARD, build, write
 
 pytestmark = pytest.mark.slow
 
@@ -88,28 +85,16 @@ def test_sigterm_lets_an_open_request_finish(installed, tmp_path):
         assert answer.result() == (200, '"finished"')
 
 
-def test_prometheus_scrapes_it_and_every_dashboard_query_has_data(installed, tmp_path):
-    port, folder = free_port(), installed / "observability"
-    with service(installed, tmp_path, NOTHING_THERE) as api:
-        config = (folder / "prometheus.yml").read_text().replace("api:8000", f"127.0.0.1:{api.port}")
-        (folder / "live.yml").write_text(config.replace("15s", "1s"))
-        flags = [f"--config.file={folder}/live.yml", f"--storage.tsdb.path={tmp_path}/data"]
-        with running(tools.need("prometheus"), *flags, f"--web.listen-address=127.0.0.1:{port}", log=tmp_path / "log"):
-            await_ok(f"http://127.0.0.1:{port}/-/ready")
-
-            def values(query, traffic="/"):
-                api.get(traffic)
-                text = http(f"http://127.0.0.1:{port}/api/v1/query?query={quote(query)}")[1]
-                return [
-                    sample["value"][1] for sample in json.loads(text)["data"]["result"] if sample["value"][1] != "NaN"
-                ]
-
-            for panel in json.loads((folder / "dashboards/api.json").read_text())["panels"]:
-                for query in (target["expr"].replace("$__rate_interval", "1m") for target in panel["targets"]):
-                    eventually(lambda query=query: values(query), what=f"data for {query}")
-            assert eventually(lambda: values("job:slo_errors:ratio_rate5m")) == ["0"]
-            assert values("ALERTS") == []
-            eventually(lambda: values('ALERTS{alertname="ErrorBudgetFastBurn"}', "/crash"), what="the alert")
+def test_it_fills_its_dashboard_and_its_errors_reach_its_owner(installed, tmp_path):
+    spec = {"services": {"api": {"owner": AWKWARD}}, "alerts": routes_for(AWKWARD)}
+    platform = write(build(spec=spec), tmp_path / "platform")
+    with (
+        alertmanager(platform, tmp_path) as manager,
+        service(installed, tmp_path, NOTHING_THERE) as api,
+        prometheus(platform, tmp_path, {"api": f"127.0.0.1:{api.port}", "alertmanager": manager.address}) as watcher,
+    ):
+        prove_alerting(watcher, manager, "api", lambda: api.get("/"), lambda: api.get("/crash"))
+        watcher.await_data("_overview")
 
 
 @pytest.mark.parametrize(("name", "key"), [("cache", "command"), ("grafana", "entrypoint")])

@@ -33,6 +33,7 @@ AWKWARD_SPEC = {
         "public": {"image": "nginx:1.29.1", "port": 80, "public": True, "writable": ["/var/cache/nginx", "/run"]},
     },
     "resources": {"class": {"type": "postgres"}, LONG[::-1][2:]: {"type": "postgres"}, "null": {"type": "redis"}},
+    "alerts": [{"owner": AWKWARD, "slack_url_from": "SLACK_URL", "webhook_url_from": "on"}],
     "security": {"profile": "strict"},
 }
 

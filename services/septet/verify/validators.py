@@ -13,10 +13,11 @@ from septet.verify.checkout import NOT_THE_PLATFORMS
 from septet.verify.results import Problems
 from septet.verify.tools import Tool, Unavailable, Validator, installed
 from septet_core.policy.scan import GITLAB_FILES, JENKINSFILES, WORKFLOWS
-from septet_schemas.conventions import KUBERNETES_DIR, PROMETHEUS_CONFIG, SPEC_FILE, TERRAFORM_DIR
+from septet_schemas.conventions import KUBERNETES_DIR, PROMETHEUS_CONFIG, RULE_TESTS_DIR, SPEC_FILE, TERRAFORM_DIR
 from septet_schemas.facts import SecurityFacts
 
 _OVERLAYS = rf"^{KUBERNETES_DIR}/overlays/[^/]+/kustomization\.yaml$"
+_RULE_TESTS_AT_ONCE = 50  # A run has a time limit.
 _TERRAFORM = rf"^{TERRAFORM_DIR}/.*\.tf$"
 # Parses each file, and resolves none of Jenkins's own classes and steps.
 _PARSE_GROOVY = (
@@ -35,6 +36,10 @@ def _compose(tool: Tool, _: list[str]) -> Problems:
 
 def _promtool(tool: Tool, _: list[str]) -> Problems:
     yield from tool.objections("check", "config", PROMETHEUS_CONFIG)
+    tests = tool.checkout.matching(rf"^{RULE_TESTS_DIR}/[^/]*\.yml$")
+    for first in range(0, len(tests), _RULE_TESTS_AT_ONCE):
+        for output in tool.objections("test", "rules", *tests[first : first + _RULE_TESTS_AT_ONCE]):
+            yield re.sub(r"(Unit Testing: .*\n)? +SUCCESS\n*", "", output)
     extracted = []
     for manifest in tool.checkout.manifests.of_kind("PrometheusRule"):
         if rules := manifest.node["spec"].raw:

@@ -45,6 +45,7 @@ sizes:
 
 images:
   prometheus: prom/prometheus:v3.13.2
+  alertmanager: prom/alertmanager:v0.34.1
   grafana: grafana/grafana:13.2.2
   prober: prom/blackbox-exporter:v0.28.0
   trivy: ghcr.io/aquasecurity/trivy:0.70.0

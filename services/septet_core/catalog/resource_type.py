@@ -23,6 +23,18 @@ class HostListener(Contract):
     environment: dict[str, str]
 
 
+class Exporter(Contract):
+    """Where Prometheus gets a resource's metrics."""
+
+    image: str | None = Field(None, description="Without one, the server itself has them.")
+    port: int
+    command: Argv | None = None
+    environment: dict[str, str] = Field({})
+    up: str = Field(description="The metric that is 0 while the server does not answer.")
+    load: str = Field(description="The series that best show how busy it is.")
+    load_title: str
+
+
 class ResourceType(Entry):
     note: str | None = None
     role: str
@@ -43,6 +55,7 @@ class ResourceType(Entry):
     command: Argv | None = Field(None, description="The arguments of the image's entry point.")
     healthcheck: Argv
     shell: Argv
+    exporter: Exporter
     backup: Argv | None = Field(None, description="Prints a dump, which `restore` reads from its input.")
     restore: Argv | None = None
     size: str | None = Field(None, description="Its default, where the usual one is too small.")

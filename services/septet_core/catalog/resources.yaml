@@ -31,6 +31,16 @@ resources:
     # PostgreSQL wants an empty folder of its own.
     volume_environment:
       PGDATA: /var/lib/postgresql/data/pgdata
+    exporter:
+      image: quay.io/prometheuscommunity/postgres-exporter:v0.20.1
+      port: 9187
+      environment:
+        DATA_SOURCE_URI: "{host}:{port}/{database}?sslmode=disable"
+        DATA_SOURCE_USER: app
+        DATA_SOURCE_PASS: "{password}"
+      up: pg_up
+      load: pg_stat_database_numbackends
+      load_title: connections
   redis:
     title: Redis
     aliases: [valkey]
@@ -56,6 +66,15 @@ resources:
       - exec valkey-server --appendonly yes --requirepass "${REDISCLI_AUTH:?run ./idp init}"
     healthcheck: [CMD-SHELL, valkey-cli ping | grep -q PONG]
     shell: [valkey-cli]
+    exporter:
+      image: oliver006/redis_exporter:v1.89.0
+      port: 9121
+      environment:
+        REDIS_ADDR: redis://{host}:{port}
+        REDIS_PASSWORD: "{password}"
+      up: redis_up
+      load: redis_memory_used_bytes
+      load_title: bytes in use
   mysql:
     title: MySQL
     role: database
@@ -94,6 +113,16 @@ resources:
         --set-gtid-purged=OFF --routines --events {database}
     restore: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app --binary-mode {database}']
     writable: [/tmp, /var/run/mysqld]
+    exporter:
+      image: prom/mysqld-exporter:v0.18.0
+      port: 9104
+      # `app` may not ask about replication, and there is none.
+      command: ["--mysqld.address={host}:{port}", --mysqld.username=app, --no-collect.slave_status]
+      environment:
+        MYSQLD_EXPORTER_PASSWORD: "{password}"
+      up: mysql_up
+      load: mysql_global_status_threads_connected
+      load_title: connections
   mongodb:
     title: MongoDB
     aliases: [mongo]
@@ -140,6 +169,15 @@ resources:
       - --eval=void db.getSiblingDB("admin").auth("app", process.env.MONGO_INITDB_ROOT_PASSWORD)
       - "{database}"
     writable: [/tmp]
+    exporter:
+      image: percona/mongodb_exporter:0.47.2
+      port: 9216
+      command: [--collector.diagnosticdata]
+      environment:
+        MONGODB_URI: mongodb://app:{password}@{host}:{port}/admin
+      up: mongodb_up
+      load: mongodb_ss_connections{conn_type="current"}
+      load_title: connections
   rabbitmq:
     title: RabbitMQ
     aliases: [rabbit]
@@ -178,6 +216,12 @@ resources:
     # Erlang keeps its cookie here, and refuses one that a remount has opened to the group.
     volume_environment:
       HOME: /tmp
+    # The image switches the plugin rabbitmq_prometheus on.
+    exporter:
+      port: 15692
+      up: up
+      load: rabbitmq_queue_messages_ready
+      load_title: messages waiting
   kafka:
     title: Kafka
     aliases: [apache kafka]
@@ -237,3 +281,13 @@ resources:
         echo "Try: kafka-topics.sh --bootstrap-server 127.0.0.1:9094 --list";
         PATH="$PATH:/opt/kafka/bin" KAFKA_HEAP_OPTS=-Xmx128m exec bash
     writable: [/tmp, /opt/kafka/config, /opt/kafka/logs]
+    exporter:
+      image: danielqsj/kafka-exporter:v1.9.0
+      port: 9308
+      # Left alone, it speaks a version of the protocol that Kafka 4 has dropped.
+      command: ["--kafka.server={host}:{port}", --kafka.version=3.6.0, --sasl.enabled, --sasl.mechanism=plain, --sasl.username=app]
+      environment:
+        SASL_USER_PASSWORD: "{password}"
+      up: kafka_brokers
+      load: kafka_consumergroup_lag
+      load_title: messages waiting

@@ -45,6 +45,21 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
         yield from check_service(name, service, by_name, resource_types)
     if services:  # Else the task supplies them, and the whole is checked again.
         yield from check_environments(spec, by_name, resource_types)
+        yield from _check_alerts(spec)
+
+
+def _check_alerts(spec: Spec) -> Iterator[Problem]:
+    members: list[ServiceSpec | ResourceSpec] = [*(spec.services or {}).values(), *(spec.resources or {}).values()]
+    owners = dict.fromkeys(member.owner for member in members if member.owner)
+    routed: dict[str | None, int] = {}
+    for index, route in enumerate(spec.alerts or []):
+        field = ("alerts", str(index))
+        if not route.secrets:
+            yield Problem(field, "needs `slack_url_from` or `webhook_url_from`: the name of the URL's secret")
+        if route.owner and route.owner not in owners:
+            yield Problem((*field, "owner"), not_one_of(route.owner, "the owner of a service or resource", owners))
+        if (first := routed.setdefault(route.owner, index)) != index:
+            yield Problem(field, f"is for the same alerts as alerts.{first}; one entry can hold both kinds of URL")
 
 
 def _check_names_and_ports(spec: Spec) -> Iterator[Problem]:

@@ -111,6 +111,9 @@ def check(project: Project, arguments: Namespace) -> None:
     env_file.stand_in(project)
     project.run(*COMPOSE, "config", "--quiet")
     _tool(project, "promtool", "check", "config", project.data["prometheus_config"])
+    folder = project.data["rule_tests"]
+    if tests := sorted(f"{folder}/{path.name}" for path in (project.root / folder).glob("*.yml")):
+        _tool(project, "promtool", "test", "rules", *tests)
     theirs = [f"--skip-files={path}" for path in project.data["their_dockerfiles"] if not path.startswith("../")]
     _trivy(project, "fs", "--scanners=secret,misconfig", *theirs, ".")
 

@@ -27,7 +27,7 @@ def require_docker(project: Project) -> None:
 def _containers(project: Project) -> list[str]:
     """Those that keep running."""
     services = [name for name, service in project.services.items() if service["kind"] != "job"]
-    return [*services, *project.resources, *project.data["tools"]]
+    return [*services, *project.resources, *project.data["tools"], *project.data["collectors"]]
 
 
 def init(project: Project, arguments: Namespace) -> None:
@@ -42,9 +42,9 @@ def up(project: Project, arguments: Namespace) -> None:
     if not project.dry_run:
         _open_mounted_files(project)
     start(project, arguments.names)
-    if "prometheus" in started:
+    for name in (name for name in ("alertmanager", "prometheus") if name in started):
         # Compose does not notice that a mounted file has changed.
-        project.run(*COMPOSE, "exec", "-T", "prometheus", "kill", "-HUP", "1")
+        project.run(*COMPOSE, "exec", "-T", name, "kill", "-HUP", "1")
     if not project.dry_run:
         _print_addresses(project, started)
 

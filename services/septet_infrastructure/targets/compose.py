@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from septet_core.catalog import CONTAINER, fill, load_catalog
-from septet_core.containers import confinement, from_env_file, healthcheck, literal, loopback_port, probe
+from septet_core.catalog import CONTAINER, load_catalog
+from septet_core.containers import confinement, filled_for, from_env_file, healthcheck, literal, loopback_port, probe
 from septet_core.names import local_migration
 from septet_core.yaml_text import Inline, document, without_empty
 from septet_schemas.conventions import DEV_COMPOSE_FILE, SHUTDOWN_SECONDS, Verb, idp
@@ -45,7 +45,9 @@ def _published(resource: Resource) -> dict[str, Any]:
     if not (host_port := resource.host_port or resource.dev_port):
         return {}
     listener = load_catalog().resources[resource.type].host_listener
-    environment = {name: _fill(value, resource) for name, value in (listener.environment if listener else {}).items()}
+    environment = {
+        name: filled_for(value, resource) for name, value in (listener.environment if listener else {}).items()
+    }
     return without_empty(
         {"ports": Inline([loopback_port(host_port, (listener or resource).port)]), "environment": environment}
     )
@@ -114,7 +116,7 @@ def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
     for link in service.uses:
         resource = platform.resources[link.name]
         entry, password = load_catalog().resources[resource.type], from_env_file(resource.password_variable)
-        url = from_env_file(resource.secret) if resource.secret else _fill(entry.url, resource)
+        url = from_env_file(resource.secret) if resource.secret else filled_for(entry.url, resource)
         environment |= dict.fromkeys(link.url_variables, url)
         if not resource.secret:
             parts |= {name: entry.connection(literal(value), link.name, password) for name, value in link.parts.items()}
@@ -127,29 +129,18 @@ def _environment(service: Service, platform: ArchitectFacts) -> dict[str, str]:
 def _resource(resource: Resource, container: Container) -> dict[str, Any]:
     entry = load_catalog().resources[resource.type]
     published = _published(resource) if resource.host_port else {}
-    environment = {name: _fill(value, resource) for name, value in entry.environment.items()}
+    environment = {name: filled_for(value, resource) for name, value in entry.environment.items()}
     return without_empty(
         {
             "image": resource.image,
             "user": entry.user,
-            "command": [_fill(word, resource) for word in entry.command or []],
+            "command": [filled_for(word, resource) for word in entry.command or []],
             "ports": published.get("ports"),
             "environment": environment | published.get("environment", {}),
             "volumes": [f"{container.volume}:{entry.versions[resource.version].data_dir}"],
-            "healthcheck": healthcheck([_fill(word, resource) for word in entry.healthcheck], entry.start_seconds),
+            "healthcheck": healthcheck([filled_for(word, resource) for word in entry.healthcheck], entry.start_seconds),
             **confinement(),
         }
-    )
-
-
-def _fill(template: str, resource: Resource) -> str:
-    return fill(
-        literal(template),
-        host=resource.name,
-        port=resource.port,
-        published=resource.host_port or resource.dev_port,
-        database=load_catalog().resources[resource.type].database(resource.name),
-        password=from_env_file(resource.password_variable),
     )
 
 

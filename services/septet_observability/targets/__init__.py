@@ -1,1 +1,1 @@
-"""One module for each target of the catalog, with a function `files(platform, monitored)`."""
+"""One module for each target of the catalog, with a function `files(platform, facts)`."""

@@ -1,13 +1,13 @@
 """The same objectives and alerts in Cloud Monitoring, from Cloud Run's own metrics."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from septet_core import hcl
 from septet_core.google_cloud import CLOUD_RUN, call, called_by, form_of, label, module_files, root_dir
 from septet_core.hcl import Block, Code
 from septet_core.rendering import Templates, figure
 from septet_observability.rules import BURN_RATES, PACE, standing_alert
-from septet_schemas.facts import ArchitectFacts, Environment, Monitoring, Service
+from septet_schemas.facts import ArchitectFacts, Environment, Monitoring, ObservabilityFacts, Service
 from septet_schemas.outputs import File
 
 _SECONDS = {"m": 60, "h": 60 * 60, "d": 24 * 60 * 60}
@@ -17,11 +17,11 @@ _SEVERITIES = {"page": "CRITICAL", "ticket": "WARNING"}
 _CHANNEL = "google_monitoring_notification_channel"
 
 
-def files(platform: ArchitectFacts, monitored: Mapping[str, Monitoring]) -> list[File]:
+def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
     written: list[File] = []
     modules: set[str] = set()
     for environment in platform.environments_on(CLOUD_RUN):
-        alerts = [_alerts(service, monitored[name], environment) for name, service in platform.services.items()]
+        alerts = [_alerts(service, facts.services[name], environment) for name, service in platform.services.items()]
         content = hcl.document(*_channel(platform, environment), *alerts)
         written.append(File(path=f"{root_dir(environment)}/monitoring.tf", content=content))
         modules |= called_by(alerts)

@@ -1,53 +1,61 @@
-"""Monitoring on a laptop: Prometheus and Grafana, with the rules and the dashboard of each service."""
-
-from collections.abc import Mapping
+"""Monitoring on a laptop: the settings of its tools, and the rules, tests and dashboard of each service."""
 
 from septet_core.catalog import load_catalog
-from septet_core.containers import confinement, from_env_file, healthcheck, loopback_port
-from septet_core.names import GRAFANA, PROBER, PROMETHEUS, data_volume
-from septet_core.yaml_text import Inline, document
-from septet_observability.dashboard import DATASOURCE, render_dashboard
+from septet_core.containers import metrics_address
+from septet_core.names import ALERTMANAGER, PROBER, PROMETHEUS
+from septet_core.yaml_text import Inline, document, without_empty
+from septet_observability import routes, rule_tests
+from septet_observability.dashboard import DATASOURCE, render_dashboard, render_overview
 from septet_observability.queries import Queries
-from septet_observability.rules import rule_group
-from septet_schemas.conventions import PROMETHEUS_CONFIG, Verb, idp
-from septet_schemas.facts import ArchitectFacts, Monitoring, Service, Tool
+from septet_observability.rules import Signs, resource_group, rule_group
+from septet_observability.stack import DASHBOARDS, FOLDER, SECRETS, needs_prober, render_compose
+from septet_schemas.conventions import PROMETHEUS_CONFIG, RULE_TESTS_DIR
+from septet_schemas.facts import ArchitectFacts, ObservabilityFacts, Resource, Service
 from septet_schemas.outputs import File
 
-FOLDER = "observability"
-GRAFANA_USER = "admin"
 _INTERVAL = "15s"
 _PROBER_PORT = 9115
-_DASHBOARDS = "/etc/grafana/dashboards"
 
 
-def files(platform: ArchitectFacts, monitored: Mapping[str, Monitoring]) -> list[File]:
-    contents = _stack(platform)
+def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
+    contents = _settings(platform)
+    # No service can have this name.
+    contents[f"{FOLDER}/dashboards/_overview.json"] = render_overview(platform)
     for name, service in platform.services.items():
         if service.port:
-            queries = Queries(service, monitored[name].latency_ms)
+            monitoring = facts.services[name]
+            queries = Queries(service, monitoring.latency_ms)
             answers = queries.series("up" if service.paths.metrics else "probe_success")
-            group = rule_group(queries, monitored[name], f"{answers} == 0")
-            contents[f"{FOLDER}/rules/{name}.yml"] = document({"groups": [group]})
-            contents[f"{FOLDER}/dashboards/{name}.json"] = render_dashboard(queries, monitored[name])
+            signs = Signs(f"{answers} == 0", queries.counted if service.paths.metrics else answers)
+            contents[f"{FOLDER}/rules/{name}.yml"] = document({"groups": [rule_group(queries, monitoring, signs)]})
+            contents[f"{RULE_TESTS_DIR}/{name}.yml"] = rule_tests.of_service(queries, monitoring, answers)
+            contents[f"{FOLDER}/dashboards/{name}.json"] = render_dashboard(queries, monitoring)
+    for name, resource in platform.local_resources.items():
+        answers = f'{load_catalog().resources[resource.type].exporter.up}{{job="{name}"}}'
+        # An exporter that waits for a frozen server misses its scrape.
+        down = " or ".join(f"{series} == 0" for series in dict.fromkeys([answers, f'up{{job="{name}"}}']))
+        owner = routes.owner_of(resource, platform)
+        group = resource_group({"job": name}, owner, facts.resources[name], Signs(down, answers))
+        contents[f"{FOLDER}/rules/{name}.yml"] = document({"groups": [group]})
+        contents[f"{RULE_TESTS_DIR}/{name}.yml"] = rule_tests.of_resource(name, facts.resources[name], answers)
     return [File(path=path, content=content) for path, content in contents.items()]
 
 
-def _stack(platform: ArchitectFacts) -> dict[str, str]:
-    prometheus, grafana = platform.tools[PROMETHEUS], platform.tools[GRAFANA]
-    listening = [service for service in platform.services.values() if service.port]
-    containers = {prometheus.name: _prometheus(prometheus), grafana.name: _grafana(grafana, bool(listening))}
+def _settings(platform: ArchitectFacts) -> dict[str, str]:
+    prometheus, alertmanager = platform.tools[PROMETHEUS], platform.tools[ALERTMANAGER]
     contents = {}
-    if not all(service.paths.metrics for service in listening):
-        containers[PROBER] = _prober()
+    if needs_prober(platform):
         # Compose's network has no IPv6, which it would try first.
         modules = {name: {"prober": name, name: {"preferred_ip_protocol": "ip4"}} for name in ("http", "tcp")}
         contents[f"{FOLDER}/prober.yml"] = document({"modules": modules})
-    compose = {"services": containers, "volumes": {data_volume(tool.name): {} for tool in (prometheus, grafana)}}
-    scrapes = list(map(_scrape, listening))
     config = {
         "global": {"scrape_interval": _INTERVAL, "evaluation_interval": _INTERVAL},
+        "alerting": {"alertmanagers": [_at(alertmanager.name, alertmanager.port)]},
         "rule_files": ["rules/*.yml"],
-        "scrape_configs": scrapes,
+        "scrape_configs": [
+            *(_scrape(service) for service in platform.services.values() if service.port),
+            *map(_scrape_resource, platform.local_resources.values()),
+        ],
     }
     datasource = {
         "name": prometheus.title,
@@ -57,76 +65,56 @@ def _stack(platform: ArchitectFacts) -> dict[str, str]:
         "isDefault": True,
         "jsonData": {"timeInterval": _INTERVAL},
     }
-    provider = {"name": "services", "folder": "Services", "type": "file", "options": {"path": _DASHBOARDS}}
+    provider = {"name": "services", "folder": "Services", "type": "file", "options": {"path": DASHBOARDS}}
     return contents | {
-        prometheus.compose_file: document(compose, spaced=("services",)),
+        prometheus.compose_file: render_compose(platform),
         PROMETHEUS_CONFIG: document(config),
+        f"{FOLDER}/alertmanager.yml": _routes(platform),
         f"{FOLDER}/grafana/datasources.yml": document({"apiVersion": 1, "datasources": [datasource]}),
         f"{FOLDER}/grafana/dashboards.yml": document({"apiVersion": 1, "providers": [provider]}),
     }
 
 
+def _at(host: str, port: int | None) -> dict[str, object]:
+    return {"static_configs": [{"targets": Inline([f"{host}:{port}"])}]}
+
+
 def _scrape(service: Service) -> dict[str, object]:
     """A service with no metrics is probed from outside."""
-    address = f"{service.name}:{service.port}"
     if service.paths.metrics:
-        where: dict[str, object] = {"metrics_path": service.paths.metrics}
-    else:
-        module, target = ("http", f"http://{address}{service.paths.ready}") if service.paths.ready else ("tcp", address)
-        where = {"metrics_path": "/probe", "params": {"module": Inline([module]), "target": Inline([target])}}
-        address = f"{PROBER}:{_PROBER_PORT}"
-    return {"job_name": service.name, **where, "static_configs": [{"targets": Inline([address])}]}
+        return {"job_name": service.name, "metrics_path": service.paths.metrics, **_at(service.name, service.port)}
+    address = f"{service.name}:{service.port}"
+    module, target = ("http", f"http://{address}{service.paths.ready}") if service.paths.ready else ("tcp", address)
+    params = {"module": Inline([module]), "target": Inline([target])}
+    return {"job_name": service.name, "metrics_path": "/probe", "params": params, **_at(PROBER, _PROBER_PORT)}
 
 
-def _prober() -> dict[str, object]:
-    return {
-        "image": load_catalog().images["prober"],
-        "user": "nobody",
-        "volumes": ["./prober.yml:/etc/blackbox_exporter/config.yml:ro"],
-        "read_only": True,
-        **confinement(),
-    }
+def _scrape_resource(resource: Resource) -> dict[str, object]:
+    return {"job_name": resource.name, **_at(*metrics_address(resource))}
 
 
-def _answers(tool: Tool, path: str) -> list[str]:
-    return ["CMD", "wget", "-q", "-O", "/dev/null", f"http://127.0.0.1:{tool.port}{path}"]
+def _routes(platform: ArchitectFacts) -> str:
+    default, *owned = receivers = routes.receivers(platform)
+    by_owner = [{"matchers": [_is_owner(receiver.owner or "")], "receiver": receiver.name} for receiver in owned]
+    route = without_empty({"receiver": default.name, "group_by": Inline(routes.GROUP_BY), "routes": by_owner})
+    is_silent = not all(receiver.secrets for receiver in receivers)
+    header = "A receiver that has only a name sends nothing. `alerts` in the spec gives it a URL." if is_silent else ""
+    return document({"route": route, "receivers": list(map(_receiver, receivers))}, header=header)
 
 
-def _prometheus(tool: Tool) -> dict[str, object]:
-    return {
-        "image": load_catalog().images["prometheus"],
-        "command": [
-            "--config.file=/etc/prometheus/prometheus.yml",
-            "--storage.tsdb.path=/prometheus",
-            "--storage.tsdb.retention.time=32d",
-        ],
-        "ports": Inline([loopback_port(tool.host_port, tool.port)]),
-        "volumes": [".:/etc/prometheus:ro", f"{data_volume(tool.name)}:/prometheus"],
-        "healthcheck": healthcheck(_answers(tool, "/-/ready")),
-        **confinement(),
-    }
+def _is_owner(owner: str) -> str:
+    """These are the only escapes that Alertmanager's old and new parsers of matchers share."""
+    escaped = owner.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return f'owner="{escaped}"'
 
 
-def _grafana(tool: Tool, has_dashboards: bool) -> dict[str, object]:
-    # Given an empty password, Grafana would fall back to its well-known one.
-    start = f': "$${{GF_SECURITY_ADMIN_PASSWORD:?run {idp(Verb.INIT)}}}" && exec /run.sh'
-    return {
-        "image": load_catalog().images["grafana"],
-        "entrypoint": ["sh", "-c", start],
-        "ports": Inline([loopback_port(tool.host_port, tool.port)]),
-        "environment": {
-            "GF_SECURITY_ADMIN_USER": GRAFANA_USER,
-            "GF_SECURITY_ADMIN_PASSWORD": from_env_file(tool.password_variable or ""),
-            "GF_ANALYTICS_REPORTING_ENABLED": "false",
-            "GF_ANALYTICS_CHECK_FOR_UPDATES": "false",
-        },
-        "volumes": [
-            "./grafana/datasources.yml:/etc/grafana/provisioning/datasources/datasources.yml:ro",
-            "./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/dashboards.yml:ro",
-            *([f"./dashboards:{_DASHBOARDS}:ro"] if has_dashboards else []),
-            f"{data_volume(tool.name)}:/var/lib/grafana",
-        ],
-        "depends_on": {PROMETHEUS: {"condition": "service_healthy"}},
-        "healthcheck": healthcheck(_answers(tool, "/api/health"), start_seconds=90),
-        **confinement(),
-    }
+def _receiver(receiver: routes.Receiver) -> dict[str, object]:
+    slack, webhook = receiver.slack_url_from, receiver.webhook_url_from
+    to_slack = {"api_url_file": f"{SECRETS}/{slack}", "send_resolved": True, **routes.SLACK_MESSAGE}
+    return without_empty(
+        {
+            "name": receiver.name,
+            "slack_configs": slack and [to_slack],
+            "webhook_configs": webhook and [{"url_file": f"{SECRETS}/{webhook}"}],
+        }
+    )

@@ -1,33 +1,77 @@
-"""The same scrapes and alerts as resources of the Prometheus Operator."""
+"""The same scrapes, alerts and routes as resources of the Prometheus Operator."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 
 from septet_core import kubernetes
 from septet_core.kubernetes import NAME_LABEL, PORT_NAME, Manifest, manifest, network_policy
+from septet_core.yaml_text import Inline, without_empty
+from septet_observability import routes
 from septet_observability.queries import Queries
-from septet_observability.rules import rule_group
-from septet_schemas.facts import ArchitectFacts, Monitoring, Service
+from septet_observability.rules import Signs, resource_group, rule_group
+from septet_schemas.facts import ArchitectFacts, Environment, Monitoring, ObservabilityFacts, Service
 from septet_schemas.outputs import File
 
 _API = "monitoring.coreos.com/v1"
 
 
-def files(platform: ArchitectFacts, monitored: Mapping[str, Monitoring]) -> list[File]:
+def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
     return [
         File(
-            path=f"{kubernetes.overlay_of(environment)}/{name}/{kubernetes.MONITORING_FILE}",
-            content=kubernetes.stream(_manifests(service, monitored[name], environment.namespace)),
+            path=f"{kubernetes.overlay_of(environment)}/{folder}/{kubernetes.MONITORING_FILE}",
+            content=kubernetes.stream(manifests),
         )
         for environment in platform.environments_on(kubernetes.TARGET)
-        for name, service in platform.services.items()
+        for folder, manifests in _by_folder(platform, facts, environment)
     ]
+
+
+def _by_folder(
+    platform: ArchitectFacts, facts: ObservabilityFacts, environment: Environment
+) -> Iterator[tuple[str, list[Manifest]]]:
+    namespace = environment.namespace
+    if platform.spec.alerts:
+        yield kubernetes.SHARED, [_routes(platform)]
+    for name, service in platform.services.items():
+        yield name, _manifests(service, facts.services[name], namespace)
+    for name, placement in environment.resources[kubernetes.TARGET].items():
+        if placement.how == "run":
+            ready = f'kube_statefulset_status_replicas_ready{{namespace="{namespace}",statefulset="{name}"}}'
+            scope, owner = {"job": name, "namespace": namespace}, routes.owner_of(platform.resources[name], platform)
+            group = resource_group(scope, owner, facts.resources[name], Signs(f"{ready} == 0", ready))
+            yield name, [manifest(_API, "PrometheusRule", name, {"groups": [group]})]
+
+
+def _routes(platform: ArchitectFacts) -> Manifest:
+    """The operator confines these to the alerts of their own namespace."""
+
+    def secret(key: str) -> dict[str, str]:
+        return {"name": kubernetes.secret_of(platform), "key": key}
+
+    def described(receiver: routes.Receiver) -> Manifest:
+        slack, webhook = receiver.slack_url_from, receiver.webhook_url_from
+        return without_empty(
+            {
+                "name": receiver.name,
+                "slackConfigs": slack and [{"apiURL": secret(slack), "sendResolved": True, **routes.SLACK_MESSAGE}],
+                "webhookConfigs": webhook and [{"urlSecret": secret(webhook), "sendResolved": True}],
+            }
+        )
+
+    default, *owned = receivers = routes.receivers(platform)
+    by_owner = [
+        {"matchers": [{"name": "owner", "matchType": "=", "value": receiver.owner}], "receiver": receiver.name}
+        for receiver in owned
+    ]
+    route = without_empty({"receiver": default.name, "groupBy": Inline(routes.GROUP_BY), "routes": by_owner})
+    spec = {"route": route, "receivers": list(map(described, receivers))}
+    return manifest(f"{_API}alpha1", "AlertmanagerConfig", platform.name, spec)
 
 
 def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list[Manifest]:
     name, queries = service.name, Queries(service, monitoring.latency_ms, namespace)
     # The label keeps them back until the service itself is rolled out.
     labels = {kubernetes.COMPONENT_LABEL: service.kind}
-    groups = [rule_group(queries, monitoring, _standing(queries))]
+    groups = [rule_group(queries, monitoring, _signs(queries))]
     rules = manifest(_API, "PrometheusRule", name, {"groups": groups}, labels=labels)
     if not service.paths.metrics:
         return [rules]
@@ -44,17 +88,18 @@ def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list
     ]
 
 
-def _standing(queries: Queries) -> str:
+def _signs(queries: Queries) -> Signs:
     """Those that begin with kube_ are kube-state-metrics'."""
     name, place = queries.service.name, f'namespace="{queries.namespace}"'
     if queries.service.paths.metrics:  # With no pod there is no target, and so no `up` to be 0.
-        return f"absent({queries.series('up')} == 1)"
+        return Signs(f"absent({queries.series('up')} == 1)", queries.counted)
     if not queries.service.is_job:
-        return f'kube_deployment_status_replicas_available{{{place},deployment="{name}"}} == 0'
+        available = f'kube_deployment_status_replicas_available{{{place},deployment="{name}"}}'
+        return Signs(f"{available} == 0", available)
 
     def of_the_job(metric: str) -> str:
         return f'kube_cronjob_status_{metric}{{{place},cronjob="{name}"}}'
 
     # Its last start had no success after it, and nothing is running.
-    started = of_the_job("last_schedule_time")
-    return f"({started} unless {of_the_job('last_successful_time')} >= {started}) and {of_the_job('active')} == 0"
+    started, active = of_the_job("last_schedule_time"), of_the_job("active")
+    return Signs(f"({started} unless {of_the_job('last_successful_time')} >= {started}) and {active} == 0", active)

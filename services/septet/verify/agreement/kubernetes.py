@@ -106,6 +106,10 @@ def check_secrets(checkout: Checkout) -> Problems:
                 yield f"{pod.place(node)}: nothing puts {key} in {secret}; list it under a service's `secrets`"
             elif secret != data["secret"] and key in keys:
                 yield f"{pod.place(node)}: reads {key} from {secret}, and ./idp puts it in {data['secret']}"
+        for config in (c for c in checkout.manifests.of_kind("AlertmanagerConfig") if c.environment == environment):
+            for source in config.node["spec"]["receivers"].walk():
+                if source["name"].text == data["secret"] and (key := source["key"].text) and key not in keys:
+                    yield f"{config.place(source)}: nothing puts {key} in {data['secret']}; name it under `alerts`"
 
 
 def _known_to_idp(checkout: Checkout) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from septet.verify.agreement.compose import check_address
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
 from septet_core.catalog import CONTAINER
+from septet_core.containers import metrics_address
 from septet_core.policy.nodes import Node
 from septet_schemas.conventions import PROMETHEUS_CONFIG
 
@@ -19,17 +20,24 @@ _BUILT_IN_METRIC = re.compile(r"up|ALERTS|(?:process|python|scrape|prometheus)_\
 
 
 def check_scrape_targets(checkout: Checkout) -> Problems:
-    scraped = set()
-    for job in checkout.document(PROMETHEUS_CONFIG)["scrape_configs"].items:
+    config, platform, scraped = checkout.document(PROMETHEUS_CONFIG), checkout.planned.architecture, set()
+    metrics_ports = {host: str(port) for host, port in map(metrics_address, platform.local_resources.values())}
+    for job in [*config["scrape_configs"].items, *config["alerting"]["alertmanagers"].items]:
         targets = [target for group in job["static_configs"].items for target in group["targets"].items]
         for target in [*targets, *job["params"]["target"].items]:  # The latter are probed.
             host, _, port = target.text.split("://")[-1].partition("/")[0].rpartition(":")
             scraped.add(host)
-            if host and "." not in host:
-                yield from check_address(checkout, f"{PROMETHEUS_CONFIG}:{target.line}: the target", host, port)
-    for name, service in checkout.planned.architecture.services.items():
-        if service.port and name not in scraped:
+            what = f"{PROMETHEUS_CONFIG}:{target.line}: the target"
+            if host in metrics_ports and host in checkout.containers:
+                if port != metrics_ports[host]:
+                    yield f"{what} points at port {port}, and {host} has its metrics on {metrics_ports[host]}"
+            elif host and "." not in host:
+                yield from check_address(checkout, what, host, port)
+    for name in [*(name for name, service in platform.services.items() if service.port), *metrics_ports]:
+        if name not in scraped:
             yield f"{PROMETHEUS_CONFIG}: does not scrape {name}, so its alerts cannot fire"
+    if not config["alerting"]["alertmanagers"].items:
+        yield f"{PROMETHEUS_CONFIG}: names no Alertmanager, so its alerts reach nobody"
 
 
 def check_metric_names(checkout: Checkout) -> Problems:

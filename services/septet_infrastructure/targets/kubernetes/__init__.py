@@ -49,10 +49,11 @@ def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: 
         f"`{idp(Verb.DEPLOY, environment.name)}` applies a service, with a digest in place of its tag."
     )
     yield from _folder(root, {}, header=header, resources=[SHARED, *_run_in(environment), *platform.services])
-    yield from member(SHARED, {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)})
+    shared = {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)}
+    yield from member(SHARED, shared, *([MONITORING_FILE] if platform.spec.alerts else []))
     for name in _run_in(environment):
         patches = datastores.patches(platform.resources[name], facts.containers[name], capacities[name])
-        yield from member(name, {}, patches=_inline(patches))
+        yield from member(name, {}, MONITORING_FILE, patches=_inline(patches))
     for name, service in platform.services.items():
         container, capacity = facts.containers[name], capacities[name]
         scales = capacity.max_replicas > capacity.min_replicas

@@ -1,0 +1,135 @@
+"""The containers that monitor the local stack."""
+
+from septet_core.catalog import load_catalog
+from septet_core.containers import confinement, filled_for, from_env_file, healthcheck, literal, loopback_port
+from septet_core.names import ALERTMANAGER, GRAFANA, PROBER, PROMETHEUS, data_volume, exporter
+from septet_core.yaml_text import Inline, document, without_empty
+from septet_schemas.conventions import Verb, idp
+from septet_schemas.facts import ArchitectFacts, Resource, Tool
+
+FOLDER = "observability"
+GRAFANA_USER = "admin"
+DASHBOARDS = "/etc/grafana/dashboards"
+SECRETS = "/run/alert-urls"
+_NOBODY = "65534:65534"  # By number: some exporters' images have no list of users.
+
+
+def needs_prober(platform: ArchitectFacts) -> bool:
+    return any(service.port and not service.paths.metrics for service in platform.services.values())
+
+
+def collectors(platform: ArchitectFacts) -> list[str]:
+    return list(_collectors(platform))
+
+
+def render_compose(platform: ArchitectFacts) -> str:
+    tools = {
+        PROMETHEUS: _prometheus(platform.tools[PROMETHEUS]),
+        ALERTMANAGER: _alertmanager(platform.tools[ALERTMANAGER], platform.alert_secrets),
+        GRAFANA: _grafana(platform.tools[GRAFANA]),
+    }
+    compose = {"services": tools | _collectors(platform), "volumes": {data_volume(name): {} for name in tools}}
+    return document(compose, spaced=("services",))
+
+
+def _collectors(platform: ArchitectFacts) -> dict[str, dict[str, object]]:
+    entries = load_catalog().resources
+    exported = [resource for resource in platform.local_resources.values() if entries[resource.type].exporter.image]
+    prober = {PROBER: _prober()} if needs_prober(platform) else {}
+    return prober | {exporter(resource.name): _exporter(resource) for resource in exported}
+
+
+def _exporter(resource: Resource) -> dict[str, object]:
+    entry = load_catalog().resources[resource.type].exporter
+    return without_empty(
+        {
+            "image": entry.image,
+            "user": _NOBODY,
+            "command": [filled_for(word, resource) for word in entry.command or []],
+            "environment": {name: filled_for(value, resource) for name, value in entry.environment.items()},
+            "depends_on": {resource.name: {"condition": "service_healthy"}},
+            "read_only": True,
+            **confinement(),
+        }
+    )
+
+
+def _prober() -> dict[str, object]:
+    return {
+        "image": load_catalog().images["prober"],
+        "user": "nobody",
+        "volumes": ["./prober.yml:/etc/blackbox_exporter/config.yml:ro"],
+        "read_only": True,
+        **confinement(),
+    }
+
+
+def _alertmanager(tool: Tool, secrets: list[str]) -> dict[str, object]:
+    # It reads a secret from a file, never from a variable.
+    writes = [f'printf %s "${name}" >{SECRETS}/{name}' for name in secrets]
+    start = literal(" && ".join([*writes, 'exec alertmanager "$@"']))
+    return without_empty(
+        {
+            "image": load_catalog().images["alertmanager"],
+            "entrypoint": ["sh", "-c", start, "sh"] if secrets else None,
+            "command": [
+                "--config.file=/etc/observability/alertmanager.yml",
+                "--storage.path=/alertmanager",
+                f"--web.external-url={tool.url}",
+                "--cluster.listen-address=",
+            ],
+            "ports": Inline([loopback_port(tool.host_port, tool.port)]),
+            "environment": {name: from_env_file(name) for name in secrets},
+            # The whole folder: a mount of one file would not follow an update that replaces it.
+            "volumes": [".:/etc/observability:ro", f"{data_volume(tool.name)}:/alertmanager"],
+            "tmpfs": Inline([f"{SECRETS}:mode=1777"] if secrets else []),
+            "healthcheck": healthcheck(_answers(tool, "/-/ready")),
+            "read_only": True,
+            **confinement(),
+        }
+    )
+
+
+def _answers(tool: Tool, path: str) -> list[str]:
+    return ["CMD", "wget", "-q", "-O", "/dev/null", f"http://127.0.0.1:{tool.port}{path}"]
+
+
+def _prometheus(tool: Tool) -> dict[str, object]:
+    return {
+        "image": load_catalog().images["prometheus"],
+        "command": [
+            "--config.file=/etc/prometheus/prometheus.yml",
+            "--storage.tsdb.path=/prometheus",
+            "--storage.tsdb.retention.time=32d",
+            f"--web.external-url={tool.url}",
+        ],
+        "ports": Inline([loopback_port(tool.host_port, tool.port)]),
+        "volumes": [".:/etc/prometheus:ro", f"{data_volume(tool.name)}:/prometheus"],
+        "healthcheck": healthcheck(_answers(tool, "/-/ready")),
+        **confinement(),
+    }
+
+
+def _grafana(tool: Tool) -> dict[str, object]:
+    # Given an empty password, Grafana would fall back to its well-known one.
+    start = f': "$${{GF_SECURITY_ADMIN_PASSWORD:?run {idp(Verb.INIT)}}}" && exec /run.sh'
+    return {
+        "image": load_catalog().images["grafana"],
+        "entrypoint": ["sh", "-c", start],
+        "ports": Inline([loopback_port(tool.host_port, tool.port)]),
+        "environment": {
+            "GF_SECURITY_ADMIN_USER": GRAFANA_USER,
+            "GF_SECURITY_ADMIN_PASSWORD": from_env_file(tool.password_variable or ""),
+            "GF_ANALYTICS_REPORTING_ENABLED": "false",
+            "GF_ANALYTICS_CHECK_FOR_UPDATES": "false",
+        },
+        "volumes": [
+            "./grafana/datasources.yml:/etc/grafana/provisioning/datasources/datasources.yml:ro",
+            "./grafana/dashboards.yml:/etc/grafana/provisioning/dashboards/dashboards.yml:ro",
+            f"./dashboards:{DASHBOARDS}:ro",
+            f"{data_volume(tool.name)}:/var/lib/grafana",
+        ],
+        "depends_on": {PROMETHEUS: {"condition": "service_healthy"}},
+        "healthcheck": healthcheck(_answers(tool, "/api/health"), start_seconds=90),
+        **confinement(),
+    }
