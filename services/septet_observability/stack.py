@@ -23,11 +23,9 @@ def collectors(platform: ArchitectFacts) -> list[str]:
 
 
 def render_compose(platform: ArchitectFacts) -> str:
-    tools = {
-        PROMETHEUS: _prometheus(platform.tools[PROMETHEUS]),
-        ALERTMANAGER: _alertmanager(platform.tools[ALERTMANAGER], platform.alert_secrets),
-        GRAFANA: _grafana(platform.tools[GRAFANA]),
-    }
+    tools = {PROMETHEUS: _prometheus(platform.tools[PROMETHEUS]), GRAFANA: _grafana(platform.tools[GRAFANA])}
+    if ALERTMANAGER in platform.tools:  # A run that an older architect began has none.
+        tools[ALERTMANAGER] = _alertmanager(platform.tools[ALERTMANAGER], platform.alert_secrets)
     compose = {"services": tools | _collectors(platform), "volumes": {data_volume(name): {} for name in tools}}
     return document(compose, spaced=("services",))
 

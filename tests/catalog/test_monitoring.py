@@ -123,7 +123,7 @@ def test_the_dashboards_have_grafanas_own_type(tmp_path):
     wrong["panels"][0]["gridPos"]["width"] = 1
     for name, text in {**{path.stem: path.read_text() for path in dashboards}, "wrong": json.dumps(wrong)}.items():
         (tmp_path / f"{name}.ts").write_text(f"{_AS_JSON}\nexport const dashboard: AsJson<Dashboard> = {text};\n")
-    options = ["--noEmit", "--strict", "--skipLibCheck", "--module=preserve", "--target=es2022"]
+    options = ["--noEmit", "--strict", "--skipLibCheck", "--module", "preserve", "--target", "es2022"]
     files = [path.name for path in tmp_path.glob("*.ts")]
     printed = tools.run("node", modules / "typescript/bin/tsc", *options, *files, cwd=tmp_path, check=False).stdout
     assert {line.partition("(")[0] for line in printed.splitlines() if not line.startswith(" ")} == {"wrong.ts"}, (

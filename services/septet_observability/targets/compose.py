@@ -42,15 +42,15 @@ def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
 
 
 def _settings(platform: ArchitectFacts) -> dict[str, str]:
-    prometheus, alertmanager = platform.tools[PROMETHEUS], platform.tools[ALERTMANAGER]
-    contents = {}
+    prometheus, alertmanager = platform.tools[PROMETHEUS], platform.tools.get(ALERTMANAGER)
+    contents = {f"{FOLDER}/alertmanager.yml": _routes(platform)} if alertmanager else {}
     if needs_prober(platform):
         # Compose's network has no IPv6, which it would try first.
         modules = {name: {"prober": name, name: {"preferred_ip_protocol": "ip4"}} for name in ("http", "tcp")}
         contents[f"{FOLDER}/prober.yml"] = document({"modules": modules})
     config = {
         "global": {"scrape_interval": _INTERVAL, "evaluation_interval": _INTERVAL},
-        "alerting": {"alertmanagers": [_at(alertmanager.name, alertmanager.port)]},
+        "alerting": alertmanager and {"alertmanagers": [_at(alertmanager.name, alertmanager.port)]},
         "rule_files": ["rules/*.yml"],
         "scrape_configs": [
             *(_scrape(service) for service in platform.services.values() if service.port),
@@ -68,8 +68,7 @@ def _settings(platform: ArchitectFacts) -> dict[str, str]:
     provider = {"name": "services", "folder": "Services", "type": "file", "options": {"path": DASHBOARDS}}
     return contents | {
         prometheus.compose_file: render_compose(platform),
-        PROMETHEUS_CONFIG: document(config),
-        f"{FOLDER}/alertmanager.yml": _routes(platform),
+        PROMETHEUS_CONFIG: document(without_empty(config)),
         f"{FOLDER}/grafana/datasources.yml": document({"apiVersion": 1, "datasources": [datasource]}),
         f"{FOLDER}/grafana/dashboards.yml": document({"apiVersion": 1, "providers": [provider]}),
     }
