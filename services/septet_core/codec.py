@@ -23,7 +23,7 @@ from septet_schemas.envelope import Envelope, Header, Reference, Section, Task, 
 from septet_schemas.events import EventType, Outcome, RunBlocked, TaskEvent
 
 # Below this a message stays plain JSON, which any client can read.
-COMPRESS_ABOVE_BYTES = 300_000
+COMPRESS_ABOVE_BYTES = MAX_MESSAGE_BYTES
 MAX_INFLATED_BYTES = 32_000_000
 CLIENT = "client"
 
