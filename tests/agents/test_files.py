@@ -37,9 +37,10 @@ class Page(HTMLParser):
 def test_every_container_is_checked_confined_and_on_loopback(shop):
     files = [yaml.safe_load(text) for path, text in shop.items() if path.endswith("compose.yaml")]
     containers = {name: container for file in files for name, container in file["services"].items()}
-    assert len(containers) == 8
-    for container in containers.values():
-        assert container["healthcheck"]["test"]
+    assert len(containers) == 12
+    for name, container in containers.items():
+        # Some exporters' images hold no program that could ask. Prometheus checks them instead.
+        assert name.endswith("_exporter") or container["healthcheck"]["test"]
         assert container["cap_drop"] == ["ALL"]
         assert all(port.startswith("127.0.0.1:") for port in container.get("ports", []))
     assert containers["orders"]["depends_on"]["orders-db"] == {"condition": "service_healthy"}
@@ -93,7 +94,7 @@ def test_every_link_between_files_leads_somewhere(shop):
 def test_every_alert_has_its_section_in_the_runbook(shop):
     rules = yaml.safe_load(shop["observability/rules/orders.yml"])["groups"][0]["rules"]
     places = [rule["annotations"]["runbook"].split("#") for rule in rules if "alert" in rule]
-    assert len(places) == 5
+    assert len(places) == 6
     assert all(f"\n## {anchor}\n" in shop[path].lower() for path, anchor in places)
 
 
