@@ -152,6 +152,41 @@ CASES = {
         PLAIN_FLASK | {"ui/package.json": package("react", start="vite"), "ui/Dockerfile.e2e": NODE_IMAGE},
         [(".", "python", "flask", 5000, [])],
     ),
+    "a frontend whose own script calls the bundler": (
+        {
+            "package.json": package("vue", start="node tools/serve.js", devDependencies={"webpack": "5"}),
+            "index.html": "",
+            "Dockerfile": NODE_IMAGE + "EXPOSE 81\n",
+        },
+        [(".", "node", "vue", 81, [])],
+    ),
+    "a port in the settings that gunicorn reads unasked": (
+        PLAIN_FLASK
+        | {"Procfile": "web: gunicorn app:app", "gunicorn.conf.py": 'bind = "[::]:" + os.getenv("PORT", "7100")'},
+        [(".", "python", "flask", 7100, [])],
+    ),
+    "a port in the settings that gunicorn is given": (
+        PLAIN_FLASK
+        | {
+            "Dockerfile": "FROM python\nCOPY . .\nCMD gunicorn -c python:conf.web app:app\n",
+            "conf/web.py": 'bind = "0.0.0.0:7200"',
+            "gunicorn.conf.py": 'bind = "0.0.0.0:7100"',
+        },
+        [(".", "python", "flask", 7200, [])],
+    ),
+    "a port that Compose sets and does not publish": (
+        PLAIN_EXPRESS
+        | {"Dockerfile": NODE_IMAGE, "compose.yaml": "services:\n  web: {build: ., environment: {PORT: 4200}}\n"},
+        [(".", "node", "express", 4200, [])],
+    ),
+    "a NestJS microservice that listens to a broker": (
+        {
+            "package.json": package("@nestjs/core", "amqplib"),
+            "main.ts": "app = NestFactory.createMicroservice(M, {transport: Transport.RMQ, url: 'amqp://mq'})\n"
+            "app.listen()",
+        },
+        [(".", "node", "nestjs", None, ["rabbitmq"])],
+    ),
 }
 
 
@@ -172,6 +207,22 @@ def test_each_service_is_found_and_nothing_else(look, case):
     found = [(s.path, s.runtime, s.framework, s.port) for s in (service.settings for service in services)]
     assert [(*row, [need.type for need in s.needs]) for row, s in zip(found, services, strict=True)] == expected
     assert all(evidence.file in files for service in services for evidence in service.evidence.values())
+
+
+def test_a_port_comes_from_the_variable_that_is_named_after_the_service(look):
+    files = {
+        ".env.example": "AUDIT_SERVICE_PORT=7001\nBILLING_DB_PORT=5432\nBILLING_SERVICE_PORT=7002\n",
+        "billing/package.json": package("@nestjs/core"),
+        "billing/main.ts": "call(process.env.AUDIT_SERVICE_PORT, process.env.BILLING_DB_PORT)\n"
+        "app = NestFactory.createMicroservice(M, {port: process.env.BILLING_SERVICE_PORT})\napp.listenAsync()",
+    }
+    service = only(look(files))
+    assert (service.port, service.env) == (7002, {"BILLING_SERVICE_PORT": "7002"})
+
+
+def test_a_mail_service_does_not_take_the_port_of_its_mail_server(look):
+    files = PLAIN_EXPRESS | {".env.example": "MAIL_PORT=587\n", "send.js": "connect(process.env.MAIL_PORT)"}
+    assert only(look(files, "mail-service")).port == 4000
 
 
 SAVED = {

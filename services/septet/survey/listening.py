@@ -1,7 +1,7 @@
 """Where a service listens, and the path at which it says that it is well."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,11 +15,15 @@ from septet_core.policy.nodes import Node
 from septet_schemas.survey import Evidence
 
 PORT_VARIABLES = ("PORT", "APP_PORT", "SERVER_PORT", "HTTP_PORT", "API_PORT")
+_PORT_OF_ANOTHER = re.compile(
+    r"(DB|DATABASE|POSTGRES|MYSQL|MONGO(DB)?|REDIS|CACHE|RABBITMQ|KAFKA|E?MAIL(ER)?|SMTP)(_SERVER)?_PORT"
+)
 _IN_COMMAND = (
     r"(?:(?:--port|--server\.port|(?:next start|flask run|serve)[^\n&;]* -[pl])[ =]"
     r"|(?:--bind|-b|--http|--listen|runserver)[ =]['\"]?[\w.\[\]:]*:|\bPORT=)(?:\$\{\w+:-)?(\d{2,5})\b"
 )
 _IN_SETTINGS = r"^(?:http|http-socket) *= *[\d.]*:(\d{2,5})"
+_IN_GUNICORN_SETTINGS = r"""^bind *=.*?(?::|PORT["'], *["']?)(\d{2,5})\b"""
 _PROBED = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|://[\w-]+)(?::(\d+|\$\{?\w+\}?))?(/[\w./~-]*)")
 _ROUTE = (
     r"""(?i:get|route|path|handle|handlefunc|getmapping|use|all)\("""
@@ -27,6 +31,17 @@ _ROUTE = (
 )
 _HEALTH_WORDS = ("readyz?|readiness", "_?healthz?|health[_-]?check", "livez|liveness|ping")
 _MOUNTED = r"(?i)router|blueprint|controller|\.Group\(|RequestMapping|Route\(\"/\w+\", func"
+
+
+def own_port_variable(service: str, variables: Iterable[str]) -> str | None:
+    """One that is named after the service, like BILLING_SERVICE_PORT. It may read its neighbours' as well."""
+
+    def telling(name: str) -> set[str]:
+        return set(re.split("[_-]", name.upper())) - {"API", "APP", "HTTP", "PORT", "SERVER", "SERVICE", "SVC"}
+
+    words = telling(service)
+    ports = (name for name in variables if name.endswith("_PORT") and not _PORT_OF_ANOTHER.fullmatch(name))
+    return next((name for name in ports if words and telling(name) == words), None)
 
 
 class Manifests:
@@ -57,6 +72,7 @@ class Listening:
     command: Clue[str] | None
     examples: dict[str, tuple[str, Evidence]]
     workload: tuple[str, Node]
+    own_variable: str | None
 
     def port(self) -> Clue[int] | None:
         return next((clue for clue in self._ports() if clue and 0 < clue.value < 65536), None)
@@ -73,7 +89,10 @@ class Listening:
             yield port_in(
                 self.tree, [p for p in self.tree.under(app.path) if name_of(p) in named], _IN_COMMAND, _IN_SETTINGS
             )
-        for name in PORT_VARIABLES:
+            if "gunicorn" in command.value and not re.search(r" (-b|--bind)\b", command.value):
+                yield port_in(self.tree, self._gunicorn_settings(command.value), _IN_GUNICORN_SETTINGS)
+        names = [*filter(None, [self.own_variable]), *PORT_VARIABLES]
+        for name in names:
             if stage.env.get(name, "").isdecimal():
                 yield Clue(int(stage.env[name]), self.tree.cite(path, name, f"sets {name}"))
         yield from (clue for clue in stage.ports if clue.value in published)
@@ -86,14 +105,16 @@ class Listening:
         yield from stage.ports
         if container:
             yield from (Clue(port, container.says(f"publishes {port}")) for port in published)
+            for name in (name for name in names if app.serves and container.environment.get(name, "").isdecimal()):
+                yield Clue(int(container.environment[name]), container.says(f"sets {name}"))
         file, workload = self.workload
-        variables = [item["value"] for item in workload["env"].items if item["name"].text in PORT_VARIABLES]
+        variables = [item["value"] for item in workload["env"].items if item["name"].text in names]
         for port in [*variables, *(item["containerPort"] for item in workload["ports"].items)]:
             if port.text.isdecimal():
                 yield Clue(
                     int(port.text), Evidence(file=file, line=port.line, says=f"its container's port is {port.text}")
                 )
-        for value, evidence in (self.examples[name] for name in PORT_VARIABLES if name in self.examples and app.serves):
+        for value, evidence in (self.examples[name] for name in names if name in self.examples and app.serves):
             if value.isdecimal():
                 yield Clue(int(value), evidence)
         is_gunicorn = bool(stage.command_line and command and re.search(r"gunicorn(?!.*PORT)", command.value))
@@ -106,6 +127,14 @@ class Listening:
                     update={"says": "no port is stated, so the usual one is taken", "sure": False}
                 ),
             )
+
+    def _gunicorn_settings(self, command: str) -> list[str]:
+        """The file or the module that the command names, or the file that gunicorn reads unasked."""
+        stated = re.search(r""" (?:-c|--config)[ =]['"]?(python:)?([\w./-]+)""", command)
+        name = "gunicorn.conf.py"
+        if stated:
+            name = stated[2].replace(".", "/") + ".py" if stated[1] else name_of(stated[2])
+        return [path for path in self.tree.under(self.app.path) if f"/{path}".endswith(f"/{name}")]
 
     def health_path(self) -> Clue[str] | None:
         if self.container and (probed := _PROBED.search(self.container.healthcheck)):

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from septet.survey.compose import Container
 from septet.survey.dockerfiles import FOR_DEVELOPMENT, Dockerfile
-from septet.survey.listening import PORT_VARIABLES, Listening, Manifests
+from septet.survey.listening import PORT_VARIABLES, Listening, Manifests, own_port_variable
 from septet.survey.needs import Needs
 from septet.survey.packaging import Packaged
 from septet.survey.tree import Clue, Tree, folder_of, join, upwards
@@ -52,9 +52,10 @@ class Profile:
             self.settings["path"] = folder_of(self._own.path)
         examples = read_examples(self.tree, folder_of(container.file)) if container else {}
         examples |= read_examples(self.tree, app.path)
-        self._listen(examples)
-        samples = {name: value for name, (value, _) in examples.items()} | (container.environment if container else {})
         variables = read_variables(self.tree, app.sources)
+        port_variable = own_port_variable(self.name, variables) if app.serves else None
+        self._listen(examples, port_variable)
+        samples = {name: value for name, (value, _) in examples.items()} | (container.environment if container else {})
         needs = Needs(self.tree, app, container, self.datastores, variables, samples)
         found = needs.find()
         given = {name for need in found for name in need.variables}
@@ -67,7 +68,7 @@ class Profile:
                 self._own and name in self.packaged.stage_of(self._own).env
             ):
                 continue
-            if name in PORT_VARIABLES and "port" in self.settings:
+            if name in (*PORT_VARIABLES, port_variable) and "port" in self.settings:
                 env[name] = str(self.settings["port"])
             elif variable.is_required and _is_plain(name, value):
                 env[name] = value
@@ -199,7 +200,7 @@ class Profile:
         self.settings["writable"] = [join(WORKDIR, inner, folder) for folder in (*app.writable, *app.written_at_start)]
         return True
 
-    def _listen(self, examples: dict[str, tuple[str, Evidence]]) -> None:
+    def _listen(self, examples: dict[str, tuple[str, Evidence]], port_variable: str | None) -> None:
         packaged, app = self.packaged, self.packaged.app
         dockerfile = self._own or next(iter(packaged.dockerfiles), None)
         image = (dockerfile.path, packaged.stage_of(dockerfile)) if dockerfile else None
@@ -211,7 +212,7 @@ class Profile:
             text += f" {command.value}" if command and re.search(r"(npm|yarn|pnpm)( run)? start", text) else ""
             command = Clue(text, Evidence(file=image[0], line=image[1].command_line, says="its command"))
         listening = Listening(
-            self.tree, app, packaged.container, image, command, examples, self.manifests.of(self.name)
+            self.tree, app, packaged.container, image, command, examples, self.manifests.of(self.name), port_variable
         )
         if port := listening.port():
             self._set("port", port)

@@ -40,7 +40,7 @@ _VERSIONS = {
     ".tool-versions": r"^nodejs (\d+)",
     "package.json": r'"node": *"[>=^~v ]*(\d+)',
 }
-_LISTENS = r"\.listen\(|\bserve\(|\bcreateServer\(|\b[Hh]api\.[Ss]erver\("
+_LISTENS = r"\.listen(Async)?\(|\bserve\(|\bcreateServer\(|\b[Hh]api\.[Ss]erver\("
 _PORTS = (
     r"\.listen\(\s*(?:\{\s*port: *)?(\d{2,5})\b",
     r"""env(?:\.|\[['"])(?:APP_|SERVER_|HTTP_|API_)?PORT\b[^\n;]{0,80}?(?:\|\||\?\?|:) *['"]?(\d{2,5})\b""",
@@ -69,7 +69,9 @@ def find(tree: Tree) -> Iterator[App]:
         listens = tree.find(sources, _LISTENS)
         start = _start(tree, folder, package, scripts, framework, listens.file if listens else None)
         is_run_by_tool = start and re.search(r"\b(fastify|remix-serve|react-router-serve|strapi) ", start.value)
-        has_pages = matching(needed | for_building, _PAGES) and re.search(_BUNDLER, " ".join(scripts.values()))
+        # A script of their own may call the bundler. The page then tells an application from a library.
+        tools = [*scripts.values(), *(for_building if join(folder, "index.html") in tree.files else ())]
+        has_pages = matching(needed | for_building, _PAGES) and re.search(_BUNDLER, " ".join(tools))
         serves = (is_next and not exports) or bool(
             is_run_by_tool or (listens and (framework or (start and not has_pages and "start" in scripts)))
         )
@@ -87,13 +89,23 @@ def find(tree: Tree) -> Iterator[App]:
             port=None
             if is_next or not serves
             else port_in(tree, sorted(sources, key=lambda p: not listens or p != listens.file), *_PORTS),
-            usual_port=3000 if serves else None,
+            usual_port=3000 if serves and not _only_consumes(tree, sources) else None,
             drivers=matching(needed, _DRIVERS),
             embedded=matching(needed, {"sqlite": "(better-)?sqlite3?"}).get("sqlite"),
             writable=[".next/cache"] if is_next else [],
         )
         _apply_prisma(tree, app, homes)
         yield app
+
+
+def _only_consumes(tree: Tree, sources: list[str]) -> bool:
+    """A NestJS microservice "listens" to a broker too, and then opens no port."""
+    made = tree.find(sources, r"NestFactory\.createMicroservice")
+    return bool(
+        made
+        and tree.find([made.file], r"Transport\.(RMQ|KAFKA|REDIS|NATS|MQTT)")
+        and not tree.find(sources, r"NestFactory\.create\b")
+    )
 
 
 def _dependencies(tree: Tree, manifest: str, package: dict[str, Any], key: str) -> Dependencies:
