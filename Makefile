@@ -60,7 +60,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/pip
-	$(PIP) install --requirement $<
+	$(PIP) install --no-deps $(if $(filter dev,$*),--no-compile) --requirement $<
 	$(PIP) install --no-deps --editable .
 	@touch $@
 

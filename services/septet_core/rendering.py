@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import jinja2
+from jinja2.ext import Extension
 
 from septet_core.errors import InputError
 from septet_core.names import identifier
@@ -60,9 +61,19 @@ def plain(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+class _ActionsExpressions(Extension):
+    """Leaves `${{ … }}` to GitHub Actions, whose braces Jinja would take for its own."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        # A raw block is matched first, and so stays as it is.
+        pattern = r"(?s:\{%[-+]? *raw *[-+]?%\}.*?(?:\{%[-+]? *endraw *[-+]?%\}|\Z))|(\$\{\{.{0,500}?\}\})"
+        return re.sub(pattern, lambda found: f"{{{{ {quoted(found[1])} | safe }}}}" if found[1] else found[0], source)
+
+
 def make_environment(kind: type[jinja2.Environment], loader: jinja2.BaseLoader) -> jinja2.Environment:
     environment = kind(
         loader=loader,
+        extensions=[_ActionsExpressions],
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(["html.j2"], default_for_string=False),
         trim_blocks=True,

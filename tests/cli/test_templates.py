@@ -68,6 +68,13 @@ def test_every_template_of_ours_yields_the_same_in_the_sandbox():
     assert contents(overridden) == contents(plain)
 
 
+def test_an_expression_of_github_actions_passes_through_whole():
+    expressions = "${{ github.sha }} ${{ format('{0}\\\\', \"a\") }}\n${{secrets.X}}\n"
+    text = "{{ platform.name }} " + expressions + "{% raw %}${{ env.A }} {{ b }}{% endraw %}"
+    files = contents(build_quietly(make_task(TASK, None, None, {README: text})))
+    assert files["README.md"] == "my-platform " + expressions + "${{ env.A }} {{ b }}"
+
+
 def test_it_travels_in_a_task_event_from_any_client_and_reaches_the_templates_that_extend_it():
     layout = our_templates()["web-portal/layout.html.j2"].read_text().replace("</body>", "Ours {{ '<b>' }}</body>")
     chain, event = Chain(), {"task": TASK, "templates": {"web-portal/layout.html.j2": layout}}
