@@ -51,6 +51,12 @@ class Draft:
             key for key, r in self.members("resources").items() if catalog.find("resources", r["type"]) in technologies
         ]
 
+    def version_of(self, resource: str) -> str | None:
+        """The spec's, or else the one that the lock holds it at."""
+        decisions, field = self.lock.decisions if self.lock else [], f"resources.{valid_name(resource)}.version"
+        locked = next((str(decision.value) for decision in decisions if decision.field == field), None)
+        return self.members("resources")[resource].get("version") or locked
+
     def uses(self, service: str, resource: str) -> bool:
         return valid_name(resource) in map(valid_name, self.members("services")[service].get("uses") or [])
 

@@ -35,7 +35,7 @@ def items(words: str) -> list[str]:
 def member(draft: Draft, group: str, words: str) -> str | None:
     """The noun must fit: "the billing database" is not the service billing, but the database that it uses."""
     noun = _NOUNS[group]
-    match = re.fullmatch(rf"(?i)(?:the |our )?(?:(?:{noun}) (?:called |named )?)?(\S+?)(?:'s)?(?: ({noun}))?", words)
+    match = re.fullmatch(rf"(?i)(?!an? )(?:the |our )?(?:(?:{noun}) (?:called |named )?)?(\S+?)(?:'s)?(?: ({noun}))?", words)
     if found := draft.find(group, words) or (match and draft.find(group, match[1])):
         return found
     if match and (match[2] or "").lower() in _ROLES and (service := draft.find("services", match[1])):
@@ -79,22 +79,30 @@ class ResourceWords:
         candidates = list(filter(None, [catalog.find("resources", match["type"])])) if match["type"] else of_role
         if not candidates:
             raise NotUnderstood(words)
-        is_new = bool(match["new"] or match["own"] or match["name"] or match["version"])
         is_existing = bool(match["the"]) or bool(re.search(r"\b(existing|shared) ", words, re.IGNORECASE))
+        is_new = bool(match["new"] or match["own"] or ((match["name"] or match["version"]) and not match["the"]))
         return cls(candidates, match["version"], match["name"], is_new, is_existing and not is_new)
 
     def existing(self, draft: Draft, used_by: str | None = None) -> str:
-        found = [name for name in draft.resources_of(self.candidates) if not used_by or draft.uses(used_by, name)]
+        found = [name for name in self._fitting(draft) if not used_by or draft.uses(used_by, name)]
         if len(found) != 1:
             which = f"it could be {' or '.join(found)}" if found else "there is none"
             raise InputError(f"name the {self.candidates[0].role or 'resource'} that you mean; {which}")
         return found[0]
 
+    def _fitting(self, draft: Draft) -> list[str]:
+        return [
+            name
+            for name in draft.resources_of(self.candidates)
+            if (self.name is None or valid_name(self.name) == valid_name(name))
+            and self.version in (None, draft.version_of(name))
+        ]
+
     def for_users(self, draft: Draft, users: list[str]) -> str:
         """A broker is there to be shared. Data is shared only when the words say so."""
-        if self.name and (named := draft.find("resources", self.name)) in draft.resources_of(self.candidates):
-            return str(named)
-        for name in [] if self.is_new else draft.resources_of(self.candidates):
+        if self.name and self._fitting(draft):
+            return self.existing(draft)
+        for name in [] if self.is_new else self._fitting(draft):
             if all(draft.uses(user, name) for user in users):
                 return name
         is_shared = self.candidates[0].role == "broker" and not self.is_new and draft.resources_of(self.candidates)
