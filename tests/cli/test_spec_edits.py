@@ -84,6 +84,13 @@ def difference(sentence, text=TEXT):
             ["upgrade db to 17; billing uses the Postgres 17 database"],
             '+ uses: [db] - db: {type: postgres} + db: {type: postgres, version: "17"}',
         ),
+        (
+            ["add a public Go API called edge and a large Python worker called mailer that uses the cache"],
+            "+ edge: + runtime: go + public: true + mailer: + runtime: python + kind: worker + size: large"
+            " + uses: [cache]",
+        ),
+        (["remove staging", "drop the staging environment"], "+ environments: + production: {}"),
+        (["switch billing to Flask; switch billing to Python"], "+ framework: flask"),
         (["add Kafka called events"], "+ events: + type: kafka"),
         (["give orders a cache", "orders uses db", "deploy to Cloud Run"], ""),
         (["orders no longer uses the cache", "remove Redis from orders", "stop orders using cache"], "- - cache"),
@@ -100,7 +107,15 @@ def difference(sentence, text=TEXT):
             "- targets: [compose, cloud-run] + targets: [compose, kubernetes]",
         ),
         (["stop deploying to Cloud Run"], "- targets: [compose, cloud-run] + targets: [compose]"),
-        (["upgrade db to 18"], '- db: {type: postgres} + db: {type: postgres, version: "18"}'),
+        (
+            [
+                "upgrade db to 18",
+                "upgrade Postgres to 18",
+                "upgrade the database to PostgreSQL 18",
+                "upgrade db to 18; switch db to Postgres",
+            ],
+            '- db: {type: postgres} + db: {type: postgres, version: "18"}',
+        ),
         (
             ["make billing public and billing calls orders; billing belongs to team-pay"],
             "+ public: true + calls: [orders] + owner: team-pay",
@@ -135,6 +150,10 @@ def test_a_sentence_changes_these_lines_and_no_others(sentences, expected):
         ("orders no longer uses the database called ledger", "there is none"),
         ("upgrade db to 17; remove Postgres 16", "there is none"),
         ("upgrade db to 17; billing uses the Postgres 16 database", "there is none"),
+        ("add a Go service called edge in staging", "was not understood"),
+        ("add a big Go service called edge", "was not understood"),
+        ("add an existing Go service called edge", "was not understood"),
+        ("remove staging and production", "only environment"),
         ("remove Docker Compose", "cannot be left out"),
         ("remove orders and billing", "only service"),
         (f"billing belongs to {GITHUB_TOKEN}", "holds a secret"),

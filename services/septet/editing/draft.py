@@ -35,7 +35,13 @@ class Draft:
         self.notes: list[str] = []
 
     def members(self, group: str) -> dict[str, Fields]:
-        return self.data.get(group) or {}
+        """A platform that is deployed has the usual environments, unless it names its own."""
+        usual = load_catalog().defaults.environments if group == "environments" and self._is_deployed else []
+        return self.data.get(group) or {name: {} for name in usual}
+
+    @property
+    def _is_deployed(self) -> bool:
+        return any(target != load_catalog().defaults.target for target in self.targets)
 
     def find(self, group: str, name: str) -> str | None:
         return next((key for key in self.members(group) if valid_name(key) == valid_name(name)), None)
@@ -56,6 +62,13 @@ class Draft:
         decisions, field = self.lock.decisions if self.lock else [], f"resources.{valid_name(resource)}.version"
         locked = next((str(decision.value) for decision in decisions if decision.field == field), None)
         return self.members("resources")[resource].get("version") or locked
+
+    def runtime_of(self, service: str) -> str | None:
+        catalog, member = load_catalog(), self.members("services")[service]
+        if runtime := catalog.find("runtimes", member.get("runtime") or ""):
+            return runtime.name
+        framework = catalog.find("frameworks", member.get("framework") or "")
+        return catalog.frameworks[framework.name].runtime if framework and framework.supported else None
 
     def uses(self, service: str, resource: str) -> bool:
         return valid_name(resource) in map(valid_name, self.members("services")[service].get("uses") or [])
@@ -153,7 +166,10 @@ class Draft:
     def _remove_member(self, group: str, key: str) -> None:
         if group == "services" and len(self.members(group)) == 1:
             raise InputError(f"{key} is the platform's only service; add another first")
-        removed = self.members(group).pop(key)
+        if group == "environments" and len(self.members(group)) == 1 and self._is_deployed:
+            raise InputError(f"{key} is the platform's only environment; to stop deploying, remove its targets")
+        self.data[group] = self.members(group)
+        removed = self.data[group].pop(key)
         for link in (link for link, linked in _LINKED.items() if linked == group):
             for service in self.members("services").values():
                 _drop(service, link, key)

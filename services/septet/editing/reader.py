@@ -6,6 +6,9 @@ from septet_core.errors import InputError
 from septet_core.names import valid_name
 from septet_platform_architect.request.reader import read_request
 
+# A first request may say these in passing. Said of one new service, they ask for something.
+_QUALIFIERS = {"big", "large", "small", "tiny", "existing", "local", "locally"}
+
 
 def read_new_services(words: str) -> dict[str, dict[str, Any]] | None:
     """The services in words like "a Go worker called mailer". None unless they say that and nothing else."""
@@ -16,6 +19,9 @@ def read_new_services(words: str) -> dict[str, dict[str, Any]] | None:
         return None
     unread = {word.lower() for word in reading.unread} - {service.get("kind") for service in reading.services.values()}
     if unread or says_more or reading.spec.keys() - {"services", "resources"} or "task.not_wanted" in sources:
+        return None
+    passed_over = (term for term in reading.terms if valid_name(term.phrase) not in map(valid_name, reading.services))
+    if any(term.key("environments") or term.phrase in _QUALIFIERS for term in passed_over):
         return None
     if reading.unsupported:
         raise InputError(f"{reading.unsupported[0].name}: {reading.unsupported[0].reason}")

@@ -133,18 +133,30 @@ def _use(draft: Draft, what: str) -> None:
 
 
 def _restack(draft: Draft, who: str, new: str) -> None:
-    if resource := things.member(draft, "resources", who):
-        if version := re.fullmatch(r"(?i)(?:version |v)?(\d+)", new):
-            return draft.set("resources", resource, {"version": version[1]})
-        words = ResourceWords.read(new)
-        if words.name:
-            raise NotUnderstood(new)
-        return draft.set("resources", resource, {"type": words.candidates[0].name, "version": words.version})
     framework, runtime = things.technology("frameworks", new), things.technology("runtimes", new)
     for service in things.services(draft, who):
-        stack = {"framework": framework.name if framework else None, "runtime": runtime.name if runtime else None}
-        draft.set("services", service, stack if framework or runtime else {"framework": things.refuse(new)})
-    return None
+        if framework:
+            draft.set("services", service, {"framework": framework.name, "runtime": None})
+        elif runtime is None:
+            raise NotUnderstood(new)
+        elif draft.runtime_of(service) == runtime.name:
+            draft.notes.append(f"{service} is in {runtime.title} already")
+        else:
+            draft.set("services", service, {"framework": None, "runtime": runtime.name})
+
+
+def _retype(draft: Draft, what: str, new: str) -> None:
+    if things.member(draft, "services", what):
+        raise NotUnderstood(new)
+    resource = things.member(draft, "resources", what) or ResourceWords.read(what).existing(draft)
+    if version := re.fullmatch(r"(?i)(?:version |v)?(\d+)", new):
+        return draft.set("resources", resource, {"version": version[1]})
+    words = ResourceWords.read(new)
+    if words.name:
+        raise NotUnderstood(new)
+    if resource in draft.resources_of(words.candidates) and not words.version:
+        return draft.notes.append(f"{resource} is {new} already")
+    return draft.set("resources", resource, {"type": words.candidates[0].name, "version": words.version})
 
 
 def _set_exposure(draft: Draft, who: str, exposure: str) -> None:
@@ -162,8 +174,9 @@ def _set_owner(draft: Draft, who: str, owner: str) -> None:
 def _add(draft: Draft, what: str) -> None:
     """A service or a resource, and what follows it: "that uses RabbitMQ and calls orders, owned by team-mail"."""
     head, *rest = _RELATION.split(what)
-    group, added = _add_members(draft, head)
+    group, members = _add_members(draft, head)
     for verb, words in zip((verb.lower() for verb in rest[::2]), rest[1::2], strict=True):
+        added = members[-1:] if verb.split()[0].endswith("s") else members  # "Uses" is said of one, "use" of all.
         if verb == "owned by" and " " not in words:
             _set_owner(draft, ", ".join(added), words)
         elif verb == ("called by" if group == "services" else "used by"):
@@ -180,12 +193,21 @@ def _add_members(draft: Draft, words: str) -> tuple[str, list[str]]:
     try:
         resources = [ResourceWords.read(item) for item in things.items(words)]
     except NotUnderstood:
-        private, is_public = re.subn(r"(?i)(?<!called )(?<!named )\bpublic ", "", words)
-        if (services := read_new_services(private)) is None:
-            raise NotUnderstood(words) from None
-        exposure = {"public": True} if is_public else {}
-        return "services", [draft.add("services", name, fields | exposure) for name, fields in services.items()]
+        return "services", _add_services(draft, words)
     return "resources", [resource.add(draft, []) for resource in resources]
+
+
+def _add_services(draft: Draft, words: str) -> list[str]:
+    added = []
+    # An adjective belongs to one of them: "a public API called shop and a large worker called mailer".
+    for phrase in re.split(r"(?i)(?:,? and|,) (?=an? \S+ )", words):
+        adjective = re.compile(rf"(?i)(?<!called )(?<!named )\b(public|{'|'.join(load_catalog().sizes)}),? ")
+        said = [word.lower() for word in adjective.findall(phrase)]
+        settings = dict(("public", True) if word == "public" else ("size", word) for word in said)
+        if len(settings) < len(said) or not (services := read_new_services(adjective.sub("", phrase))):
+            raise NotUnderstood(phrase)
+        added += [draft.add("services", name, fields | settings) for name, fields in services.items()]
+    return added
 
 
 _WHO, _WHAT, _NEW, _OLD = (rf"(?P<{name}>.+?)" for name in ("who", "what", "new", "old"))
@@ -202,6 +224,7 @@ _FORMS: list[tuple[str, Callable[..., None]]] = [
     (rf"(?:deploy (?:to|on)|run on) {_WHAT}", _add_targets),
     (rf"(?:use|add) {_WHAT}", _use),
     (rf"{_SWITCH} {_WHO} to {_NEW}", _restack),
+    (rf"{_SWITCH} {_WHAT} to {_NEW}", _retype),
     (rf"make {_WHO} (?P<exposure>public|private)", _set_exposure),
     (rf"{_WHO} (?:is (?:now )?owned by|(?:now )?belongs to) (?P<owner>\S+)", _set_owner),
     (rf"give {_WHO} (?:access to )?(?P<what>(?:an?|the|its|their|another) .+|\S+)", _link),

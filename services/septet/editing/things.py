@@ -86,7 +86,7 @@ class ResourceWords:
     def existing(self, draft: Draft, used_by: str | None = None) -> str:
         found = [name for name in self._fitting(draft) if not used_by or draft.uses(used_by, name)]
         if len(found) != 1:
-            which = f"it could be {' or '.join(found)}" if found else "there is none"
+            which = f"it could be {' or '.join(found)}" if found else "there is none like that"
             raise InputError(f"name the {self.candidates[0].role or 'resource'} that you mean; {which}")
         return found[0]
 
