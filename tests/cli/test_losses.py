@@ -85,6 +85,15 @@ def test_it_needs_yes_and_until_then_not_even_the_spec_changes(platform):
     assert "postgres" not in (platform / "compose.yaml").read_text()
 
 
+def test_a_removed_service_is_said_to_run_on_where_it_was_deployed(tmp_path):
+    write(build(spec=DEPLOYED), tmp_path)
+    assert septet("remove", "other", "-C", tmp_path, "--json").json["warnings"] == [
+        "if other is deployed to staging on Kubernetes, it runs until you "
+        "delete what has the label app.kubernetes.io/name=other in the namespace shop-staging",
+        "if other is deployed to production on Cloud Run, it runs until you run `./idp provision production`",
+    ]
+
+
 def test_a_run_leaves_a_deployed_loss_to_an_update(tmp_path):
     write(build(spec="targets: [kubernetes]\nservices: {api: {}}\nresources: {db: {type: postgres}}"), tmp_path)
     edit(tmp_path / SPEC, "type: postgres", "type: mysql")

@@ -7,7 +7,7 @@ from septet.workspace.applied import applied_by, last_applied
 from septet.workspace.changes import Changes, Options
 from septet.workspace.disk import Disk, obstacle
 from septet.workspace.lock_files import LOCK_FILE, read_generated, read_lock, render_lock_files
-from septet.workspace.losses import find_losses
+from septet.workspace.losses import find_losses, left_running
 from septet.workspace.overrides import overrides_match
 from septet.workspace.sources import Sources
 from septet.workspace.summary import summarise_change
@@ -50,6 +50,7 @@ class Comparison:
         if previous and previous != applied:
             changes.summary = summarise_change(previous.spec, applied.spec)
             changes.losses = find_losses(previous, applied)
+            changes.warnings += left_running(previous, applied)
         self._decide_spec(self.wanted.pop(SPEC_FILE), self.base.pop(SPEC_FILE, None))
         if "devex" in self.envelope.agents:
             old_spec = previous.spec if previous else Spec()

@@ -18,6 +18,17 @@ def find_losses(old: Applied, new: Applied) -> list[Loss]:
     return [*_of_the_name(old, new), *_of_resources(old, new), *_of_sites(old, new)]
 
 
+def left_running(old: Applied, new: Applied) -> Iterator[str]:
+    """A deployment starts and changes services, and stops none. A site that is gone is a loss already."""
+    remaining = {(site.environment, site.target) for site in new.sites}
+    for service in (name for name in old.spec.services or {} if name not in (new.spec.services or {})):
+        for site in (site for site in old.sites if (site.environment, site.target) in remaining):
+            target = load_catalog().targets[site.target]
+            if target.to_stop:
+                cure = target.to_stop.format(service=service, environment=site.environment, **site.address)
+                yield f"if {service} is deployed to {site.environment} on {target.title}, it runs until you {cure}"
+
+
 def _of_the_name(old: Applied, new: Applied) -> Iterator[Loss]:
     if old.spec.name not in (None, new.spec.name):
         message = (

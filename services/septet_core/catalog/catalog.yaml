@@ -36,6 +36,7 @@ targets:
     title: Kubernetes
     aliases: [k8s, k3s, gke, eks, aks]
     needs: [cluster, registry]
+    to_stop: delete what has the label app.kubernetes.io/name={service} in the namespace {namespace}
     has_gateway: true
 
 sizes:

@@ -4,6 +4,7 @@ targets:
     aliases: [cloudrun]
     on_google: true
     needs: [project, region]
+    to_stop: run `./idp provision {environment}`
     scales_to_zero: true
     reserved_variables: K_(SERVICE|REVISION|CONFIGURATION)|X_GOOGLE_\w*|CLOUD_RUN_(JOB|EXECUTION|TASK_\w+|WORKER_POOL|REVISION)
     managed:

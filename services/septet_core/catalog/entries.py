@@ -76,6 +76,7 @@ class Framework(Entry, Starter):
 
 class Target(Entry):
     needs: list[str] = Field([], description="Fields of an environment without which nothing can be deployed.")
+    to_stop: str | None = Field(None, description="Advice on a removed service that is still deployed.")
     on_google: bool = False
     has_gateway: bool = False
     scales_to_zero: bool = False
