@@ -114,7 +114,7 @@ def _stack(at: str, spec: ServiceSpec, kind: str, record: Record) -> tuple[str, 
         record.settle(f"{at}.framework", spec.framework, usual, "No framework was named.")
     elif spec.framework:
         reason = f"A {kind} has no routes, so its starter takes the runtime of {entry.title} and not the framework."
-        record.add(f"{at}.framework", None, "default", reason)
+        record.add(f"{at}.framework", "none", "default", reason)
     if kind == "web" or spec.framework:
         runtime = record.settle(f"{at}.runtime", spec.runtime, entry.runtime, f"{entry.title} runs on it.", "rule")
     else:

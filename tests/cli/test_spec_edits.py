@@ -240,6 +240,11 @@ def test_a_new_service_gets_everything_and_disturbs_no_other(tmp_path):
     assert {name: new[name] for name in old} == old
 
 
+def test_a_worker_may_be_given_a_framework_and_takes_its_runtime(platform):
+    added = septet("add", "service", "mail", "--kind", "worker", "--framework", "gin", "-C", platform, "--json").json
+    assert "mail is a new service: Go worker" in added["summary"]
+
+
 def test_a_resource_is_added_and_removed_with_every_mention(platform):
     before = tree(platform)
     septet("add", "resource", "events", "--type", "Kafka", "--used-by", "api", "-C", platform)
