@@ -107,7 +107,8 @@ def test_the_first_starter_runs_under_todays_platform_and_once_todays_is_merged_
     septet("update", "-C", folder)
     assert_its_tests_pass()
 
-    assert "--merge-starter orders" in septet("remove", "cache", "--yes", "-C", folder, code=1).err
+    refusal = septet("remove", "cache", "--yes", "-C", folder, code=1).err
+    assert "repeat the command with `--merge-starter orders`" in refusal
     septet("remove", "cache", "--yes", "--merge-starter", "orders", "-C", folder)
     assert "/mine" in (folder / "services/orders/app/routes.py").read_text()
     assert_its_tests_pass()

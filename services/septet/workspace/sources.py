@@ -128,7 +128,7 @@ class Sources:
         elif is_pristine(self.disk, home, had):
             self.changes.warnings.append(f"{name} had no edits, so the starter of its new stack replaces its source")
         elif not is_merging:
-            self._ask(home, f"holds your source for the stack that {name} had; {_choices(name)}, or move it aside")
+            self._ask(home, f"holds your source for the stack that {name} had; {self._choices(name)}, or move it aside")
 
     def _follow_spec(self, service: Service, old: ServiceSpec, had: Files, wants: Files) -> None:
         home, name = service.path, service.name
@@ -149,7 +149,7 @@ class Sources:
             self.changes.warnings.append(advice.for_wiring_by_hand(why))
             return
         if is_older and self.options.is_update and not is_merging and not is_pristine(self.disk, home, had):
-            self._ask(home, f"has to follow the spec, and holds your work on an older starter; {_choices(name)}")
+            self._ask(home, f"has to follow the spec, and holds your work on an older starter; {self._choices(name)}")
             return
         if is_older:
             self.changes.warnings.append(advice.for_new_starter())
@@ -216,9 +216,9 @@ class Sources:
     def _advice(self, service: Service, earlier: Service | None) -> Advice:
         return Advice(self.envelope.architecture, service, earlier)
 
-
-def _choices(name: str) -> str:
-    return (
-        f"pass `--merge-starter {name}` to update to merge today's starter into it, "
-        f"or `--keep-source {name}` to change it yourself"
-    )
+    def _choices(self, name: str) -> str:
+        command = "repeat the command" if self.options.is_update else "run `septet update`"
+        return (
+            f"{command} with `--merge-starter {name}` to merge today's starter into it, "
+            f"or with `--keep-source {name}` to change it yourself"
+        )
