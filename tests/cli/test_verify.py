@@ -243,3 +243,10 @@ def test_kafka_may_be_published_through_its_listener_for_the_host(tmp_path, no_t
     septet("verify", "-C", folder, code=0)
     damage(folder, "compose.yaml", "29092:9095", "29092:9096")
     assert "publishes port 9096" in failures(folder)["ports"]
+
+
+def test_an_override_that_has_not_reached_the_files_fails(platform, no_tools):
+    septet("template", "python/Dockerfile", "-C", platform)
+    assert "passed   templates" in septet("verify", "-C", platform).out
+    damage(platform, "templates/infrastructure/python/Dockerfile.j2", "\nUSER", "\nLABEL team=shop\nUSER")
+    assert "services/api/Dockerfile: is behind" in failures(platform)["templates"]

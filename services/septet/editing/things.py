@@ -35,7 +35,9 @@ def items(words: str) -> list[str]:
 def member(draft: Draft, group: str, words: str) -> str | None:
     """The noun must fit: "the billing database" is not the service billing, but the database that it uses."""
     noun = _NOUNS[group]
-    match = re.fullmatch(rf"(?i)(?!an? )(?:the |our )?(?:(?:{noun}) (?:called |named )?)?(\S+?)(?:'s)?(?: ({noun}))?", words)
+    match = re.fullmatch(
+        rf"(?i)(?!an? )(?:the |our )?(?:(?:{noun}) (?:called |named )?)?(\S+?)(?:'s)?(?: ({noun}))?", words
+    )
     if found := draft.find(group, words) or (match and draft.find(group, match[1])):
         return found
     if match and (match[2] or "").lower() in _ROLES and (service := draft.find("services", match[1])):

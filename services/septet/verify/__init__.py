@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from septet.local import build_quietly
 from septet.verify.agreement import CHECKS
 from septet.verify.checkout import Checkout
 from septet.verify.results import Result, verdict
 from septet.verify.tools import run_validator
 from septet.verify.validators import VALIDATORS
+from septet.workspace.changes import Options
+from septet.workspace.comparison import Comparison
+from septet.workspace.disk import Disk
 from septet_core import kubernetes
 from septet_core.deliver import utc_now
 from septet_core.policy.scan import scan_files
@@ -21,9 +25,20 @@ def verify(folder: Path) -> Iterator[Result]:
     for name, checks in CHECKS.items():
         if name != "network policies" or checkout.planned.architecture.environments_on(kubernetes.TARGET):
             yield verdict(name, list(dict.fromkeys(problem for check in checks for problem in check(checkout))))
+    if checkout.planned.task.templates:
+        yield _check_overrides(checkout)
     for validator in VALIDATORS:
         if result := run_validator(validator, checkout):
             yield result
+
+
+def _check_overrides(checkout: Checkout) -> Result:
+    """The other checks judge the files, and so know nothing of an override that has not reached them."""
+    if (envelope := build_quietly(checkout.planned.task)) is None:
+        return verdict("templates", ["the platform cannot be generated; `septet update --dry-run` says why"])
+    changes = Comparison(Disk(checkout.root), envelope, Options(is_update=True)).decide()
+    behind = [f"{path}: is behind the templates or the spec; run `septet update`" for path in changes.writes]
+    return verdict("templates", [f"{path}: {why}" for path, why in changes.conflicts.items()] or behind)
 
 
 def _check_policy(checkout: Checkout) -> Result:
