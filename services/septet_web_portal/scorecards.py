@@ -106,9 +106,12 @@ class Scorecards:
             advice = "It runs only on laptops. Add a target, such as Kubernetes or Cloud Run."
             yield Check("Can be deployed", False, advice, 'septet change "deploy to Kubernetes"')
             return
+        at = f"environments.{last.name}"
         missing = {item.field: item.field.rpartition(".")[2].upper() for item in self._platform.missing}
         yield Check("Can be deployed", not missing, "A deployment needs values that nobody gave.", settings=missing)
-        yield from _released(last)
+        advice, settings = f"Each commit that passes goes straight to {last.name}.", {f"{at}.approval": True}
+        yield Check("Is released after approval", last.approval, advice, settings=settings)
+        yield self._alerting(service, last)
         if service.is_web:
             capacity = self._capacities[last.name][service.name]
             replicas = {"min": 2, "max": max(2, capacity.max_replicas)}
@@ -116,8 +119,19 @@ class Scorecards:
                 "Outlasts the loss of an instance",
                 capacity.min_replicas >= 2,
                 f"In {last.name} it may have fewer than two instances.",
-                settings={f"environments.{last.name}.services.{service.name}.replicas": replicas},
+                settings={f"{at}.services.{service.name}.replicas": replicas},
             )
+
+    def _alerting(self, service: Service, last: Environment) -> Check:
+        """Google's targets alert through Cloud Monitoring, and the others through Alertmanager."""
+        on_google = [load_catalog().targets[target].on_google for target in last.targets]
+        routes = [route for route in self._platform.spec.alerts or [] if route.owner in (None, service.owner)]
+        settings: dict[str, Any] = {}
+        if any(on_google) and not last.alert_email:
+            settings[f"environments.{last.name}.alert_email"] = "oncall@example.com"
+        if not all(on_google) and not any(route.secrets for route in routes):
+            settings["alerts"] = [{"slack_url_from": "SLACK_ALERTS_URL"}]
+        return Check("Alerts a person", not settings, f"In {last.name} its alerts go to nobody.", settings=settings)
 
     def _secure(self, name: str) -> Check:
         findings = self._findings.get(name, [])
@@ -134,15 +148,6 @@ def _described(member: Service | Resource, group: str) -> Iterator[Check]:
     yield Check("Has an owner", bool(member.owner), "Nobody answers for it when it fails.", command)
     settings = {f"{group}.{member.name}.description": "WHAT IT IS FOR"}
     yield Check("Has a description", bool(member.description), "Other teams cannot tell what it is.", settings=settings)
-
-
-def _released(last: Environment) -> Iterator[Check]:
-    at = f"environments.{last.name}"
-    advice = f"Each commit that passes goes straight to {last.name}."
-    yield Check("Is released after approval", last.approval, advice, settings={f"{at}.approval": True})
-    if any(load_catalog().targets[target].on_google for target in last.targets):
-        advice, settings = f"The alerts of {last.name} are sent to nobody.", {f"{at}.alert_email": "oncall@example.com"}
-        yield Check("Alerts a person", bool(last.alert_email), advice, settings=settings)
 
 
 def _upgradable(service: Service, release: releases.Release) -> Check:

@@ -61,7 +61,7 @@ def test_only_what_keeps_running_here_is_probed(varied):
 
 def merged(spec, change):
     if not isinstance(change, dict):
-        return VALUES.get(change, change)
+        return VALUES.get(str(change), change)
     return {**spec, **{key: merged(spec.get(key, {}), value) for key, value in change.items()}}
 
 
