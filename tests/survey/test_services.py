@@ -165,6 +165,15 @@ CASES = {
         | {"Procfile": "web: gunicorn app:app", "gunicorn.conf.py": 'bind = "[::]:" + os.getenv("PORT", "7100")'},
         [(".", "python", "flask", 7100, [])],
     ),
+    "a driver in the list that only the Dockerfile installs": (
+        PLAIN_FLASK
+        | {
+            "Dockerfile": "FROM python\nCOPY . .\nRUN pip install -r deps/image.txt\nEXPOSE 7300\nCMD flask run\n",
+            "deps/image.txt": "-r ../requirements.txt\npymysql\n",
+            "store.py": "import os, pymysql\nurl = os.environ['DATABASE_URL']\n",
+        },
+        [(".", "python", "flask", 7300, ["mysql"])],
+    ),
     "a port in the settings that gunicorn is given": (
         PLAIN_FLASK
         | {

@@ -35,7 +35,7 @@ def read(tree: Tree, folder: str) -> tuple[Dependencies, dict[str, Any]]:
         return project, {"manager": "uv", "context": folder_of(lock)}
     if project and join(folder, "poetry.lock") in tree.files:
         return project, {"manager": "poetry"}
-    for path in (join(folder, name) for name in _REQUIREMENTS):
+    for path in (join(folder, name) for name in (*_installed_by_image(tree, folder), *_REQUIREMENTS)):
         if required := _requirements(tree, path):
             return project | required, {"manager": "pip", "requirements": path}
     if project:
@@ -44,6 +44,12 @@ def read(tree: Tree, folder: str) -> tuple[Dependencies, dict[str, Any]]:
         return packages, {"manager": "pipenv"}
     declared = tree.find([setup], r"install_requires *= *\[((?:[^\[\]]|\[[^\]]*\])*)\]")
     return _named(tree, setup, re.findall(r"""['"]([^'"]+)""", declared[1] if declared else "")), {"manager": "pip"}
+
+
+def _installed_by_image(tree: Tree, folder: str) -> list[str]:
+    """A Dockerfile says which of several lists is the one that runs."""
+    hits = tree.search([join(folder, "Dockerfile")], r"pip3? install\b.*(?:-r|--requirement)[ =]+([\w./-]+\.txt)")
+    return [hit[1] for hit in hits if not re.search(r"dev|test|local|^/|\.\.|^requirements\.txt", hit[1])]
 
 
 def _requirements(tree: Tree, first: str) -> Dependencies:
