@@ -48,8 +48,8 @@ DISAGREEMENTS = [
     (
         "service names",
         "platform-config.yaml",
-        "\nresources:\n",
-        "\nresources:\n  new: {type: redis}\n",
+        "\nservices:\n",
+        "\nservices:\n  new: {kind: job}\n",
         "calls for new",
     ),
     ("service names", "compose.yaml", "      billing:\n", "      biling:\n", "waits for biling"),
