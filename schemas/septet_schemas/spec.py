@@ -127,6 +127,7 @@ class Build(Contract):
     dockerfile: RelativePath | None = Field(None, description="Its own Dockerfile. Without one, Septet writes one.")
     target: Word | None = Field(None, description="The stage of its own Dockerfile.")
     args: dict[Variable, Scalar] | None = Field(None, description="Build arguments of its own Dockerfile.")
+    ignore: list[Text] | None = Field(None, description="What Septet's Dockerfile leaves out, as in .dockerignore.")
     manager: Label | None = Field(None, description="The package manager, like poetry, pnpm or gradle-wrapper.")
     manager_version: Version | None = Field(None, description="The version of pnpm or Yarn.")
     version: Version | None = Field(None, description="The version of the language.")

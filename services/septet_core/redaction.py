@@ -50,6 +50,7 @@ _SECRET_NAME = re.compile(
     r"|(?:api|access|secret|private|signing|encryption|master|license|auth|account)_key(?:_base)?)(?:_?\d+)?$"
 )
 _HARMLESS = re.compile(
+    r"\\\$\{\w+\}|"  # a reference, as Markdown escapes it
     r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[^<>]+>|\{password\}"  # a reference or placeholder
     r"|(?i:true|false|yes|no|on|off|none|null|read|write|inherit)|\d{0,3}"
     r"|(?:/[\w.-]+){2,}|\.\.?(?:/[\w.-]+)+"  # where the secret is kept

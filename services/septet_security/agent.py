@@ -1,5 +1,6 @@
 """The security agent."""
 
+from septet_core import kubernetes
 from septet_core.agent import Agent, Decisions, Rendered, placed
 from septet_core.catalog import load_catalog
 from septet_core.model.questions import Setting, asking, one_of
@@ -15,6 +16,7 @@ from septet_schemas.spec import Waiver
 
 TEMPLATES = Templates("septet_security")
 SCANNER_CONFIG = "security/trivy.yaml"
+SCANNER_DATA = "security/trivy-data"
 THREAT_MODEL = "security/threat-model.md"
 _BLOCKS_AT: dict[str, Severity] = {"standard": "high", "strict": "medium"}
 _SCANNER_SEVERITIES = {"high": ["CRITICAL", "HIGH"], "medium": ["CRITICAL", "HIGH", "MEDIUM"]}
@@ -64,6 +66,10 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         File(path=SCANNER_CONFIG, content=_scanner_config(envelope, policy)),
         File(path=THREAT_MODEL, content=threat_model),
     ]
+    if registries := _own_registries(envelope, policy):
+        header = "Trivy trusts only the large clouds' registries unless it is told which ones this platform uses."
+        trusted = document({"ksv0125": {"trusted_registries": registries}}, header=header)
+        files.append(File(path=f"{SCANNER_DATA}/registries.yaml", content=trusted))
     facts = SecurityFacts(
         policy=policy,
         scanner_image=load_catalog().images["trivy"],
@@ -73,6 +79,15 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     platform = envelope.architecture
     inherited = platform.lock.surveyed.findings if platform.lock.surveyed else []
     return Rendered(facts, files, [*scan_files([*envelope.files, *placed(files, platform.layout)]), *inherited])
+
+
+def _own_registries(envelope: Envelope, policy: Policy) -> list[str]:
+    """The first part of each image's name. Only the strict profile asks, and only of manifests."""
+    platform = envelope.architecture
+    if policy.blocks_at == "high" or not platform.environments_on(kubernetes.TARGET):
+        return []
+    images = [container.image for container in envelope.facts(InfrastructureFacts).containers.values()]
+    return sorted({image.partition("/")[0] for image in images if "/" in image})
 
 
 def _scanner_config(envelope: Envelope, policy: Policy) -> str:
@@ -85,6 +100,8 @@ def _scanner_config(envelope: Envelope, policy: Policy) -> str:
         "vulnerability": {"ignore-unfixed": True},
         "scan": {"skip-dirs": Inline([".cache", *installed]), "skip-files": Inline([".env"])},
     }
+    if _own_registries(envelope, policy):
+        config["rego"] = {"data": Inline([envelope.architecture.layout.place(SCANNER_DATA)])}
     return document(
         config,
         header="A vulnerability that has no fix yet does not fail a scan, since nobody could act on it.",

@@ -27,7 +27,7 @@ def cluster(tmp_path_factory):
 def spec_of(name, host=None, **api):
     public = {"domain": "example.com", "gateway_class": "eg", "tls": {"issuer": "acme"}}
     public |= {"services": {"api": {"host": host}}} if host else {}
-    service = {"uses": ["db"], "secrets": ["KEY"], "migrate": "python -m app.migrate", "public": True}
+    service = {"port": 80, "uses": ["db"], "secrets": ["KEY"], "migrate": "python -m app.migrate", "public": True}
     return {
         "name": name,
         "targets": ["kubernetes"],

@@ -30,7 +30,7 @@ AWKWARD_SPEC = {
         "on": {"owner": AWKWARD, "description": AWKWARD, "env": {"Y": AWKWARD, "B": "1e3"}, "calls": [LONG]},
         LONG: {"calls": ["on"], "uses": ["class", LONG[::-1][2:]], "path": "apps/x.y", "slo": {"latency_ms": 1000}},
         "token": {"kind": "job", "migrate": ["echo", AWKWARD], "secrets": ["OAUTH2CLIENT_KEY"], "uses": ["null"]},
-        "public": {"image": "nginx:1.29.1", "port": 80, "public": True, "writable": ["/var/cache/nginx", "/run"]},
+        "public": {"image": "nginx:1.29.1", "port": 8080, "public": True, "writable": ["/var/cache/nginx", "/run"]},
     },
     "resources": {"class": {"type": "postgres"}, LONG[::-1][2:]: {"type": "postgres"}, "null": {"type": "redis"}},
     "alerts": [{"owner": AWKWARD, "slack_url_from": "SLACK_URL", "webhook_url_from": "on"}],

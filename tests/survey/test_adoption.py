@@ -129,6 +129,34 @@ def test_words_say_where_it_runs_and_what_a_managed_database_cannot_give_is_list
 
 
 @pytest.mark.slow
+def test_what_their_dockerignore_keeps_out_stays_out_of_our_image(tmp_path):
+    for name, text in {**BARE, ".dockerignore": "# keys\nsa-key.json\n"}.items():
+        (tmp_path / name).write_text(text)
+    septet("run", "--from-repo", tmp_path)
+    assert "sa-key.json" in next(tmp_path.rglob("Dockerfile.dockerignore")).read_text().split("\n")
+
+
+def test_a_secret_in_their_compose_file_is_copied_nowhere(tmp_path):
+    service = {
+        "build": {"context": ".", "args": {"NPM_AUTH": "kept-back-1"}},
+        "command": "python main.py --db-password kept-back-2 --db postgres://u:kept-back-3@db/x",
+        "environment": {"SENTRY_DSN": "https://kept-back-4@example.com/1"},
+    }
+    files = {
+        **BARE,
+        "main.py": f"{FASTAPI}\nimport os\nos.environ['SENTRY_DSN']\n",
+        "Dockerfile": "FROM python\nCOPY . .\nEXPOSE 8000\n",
+        "compose.yaml": yaml.safe_dump({"services": {"web": service}}),
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    septet("run", "--from-repo", tmp_path)
+    holders = [path.name for path in tmp_path.rglob("*") if path.is_file() and b"kept-back" in path.read_bytes()]
+    assert holders == ["compose.yaml"]
+    (adopted,) = read(tmp_path / "platform-config.yaml")["services"].values()
+    assert adopted["command"][-1].endswith("--db-password ${START_SECRET} --db postgres://u:${START_SECRET_2}@db/x")
+
+
 def test_verify_judges_our_files_and_not_theirs(shop, tmp_path):
     (tmp_path / "spec.yaml").write_text("targets: [kubernetes]\n")
     septet("run", "--from-repo", shop, "--spec", tmp_path / "spec.yaml")

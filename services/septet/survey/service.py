@@ -25,6 +25,8 @@ _DEVELOPMENT_SERVER = re.compile(r"runserver|--reload|nodemon|\b(run|yarn|pnpm|n
 _NOT_SETTINGS = {"PORT", "HOME", "PATH", "NODE_ENV", "HOSTNAME", "DJANGO_SETTINGS_MODULE"}
 _SIGNING_KEY = re.compile(r"(DJANGO_)?SECRET_KEY(_BASE)?|(JWT|SESSION|APP|AUTH|NEXTAUTH)_SECRET(_KEY)?")
 _IN_THE_COMMAND = "START_SECRET"
+_SECRET_FLAG = re.compile(r"""(?i)((?<!\S)--[\w-]*(?:password|secret|token|api-?key)[= ]["']?)[^\s"'$-][^\s"']*""")
+_SENSITIVE_NAME = re.compile("KEY|SECRET|PASS|TOKEN|SALT|CREDENTIAL|AUTH|DSN|HOOK|(^|_)PAT($|_)", re.IGNORECASE)
 _SCRATCH = {"nginx": ["/var/cache/nginx", "/run"], "apache": ["/run/apache2"]}
 
 
@@ -158,12 +160,8 @@ class Profile:
             is_usable = stated and not (self._start and _DEVELOPMENT_SERVER.search(stated.value))
             # An entry point with no command is whole, unless Compose gives it one.
             if (start := stated if is_usable else self._start) and (stated or not stage.entrypoint):
-                self._set(
-                    "command",
-                    Clue(
-                        _words(stage.entrypoint) + _as_command(start.value, packaged.app.runtime.value), start.evidence
-                    ),
-                )
+                command = _as_command(self._without_secrets(start.value), packaged.app.runtime.value)
+                self._set("command", Clue(_words(stage.entrypoint) + command, start.evidence))
         if _DEVELOPMENT_SERVER.search(stage.command):
             self._doubt(
                 "command",
@@ -238,15 +236,25 @@ class Profile:
             )
 
     def _take_out_secrets(self) -> None:
-        """One that is written into the start command becomes a variable."""
         build = self.settings["build"]
-        if MARK in (start := redact(build.get("start") or "")):
-            assignment = rf"\b(\w+)=\S*{re.escape(MARK)}\S* +"
-            names, rest = re.findall(assignment, start), re.sub(assignment, "", start)
-            build["start"] = rest.replace(MARK, f"${{{_IN_THE_COMMAND}}}")
-            names += [_IN_THE_COMMAND] * (MARK in rest)
-            self.settings["secrets"] = list(dict.fromkeys([*self.settings.get("secrets", []), *names]))
-            self.evidence.setdefault("secrets", self.evidence["build"])
+        if build.get("start"):
+            build["start"] = self._without_secrets(build["start"])
+        if not build.get("dockerfile"):  # The ignore file beside our Dockerfile takes the place of theirs.
+            theirs = self.tree.text(join(build.get("context") or self.packaged.app.path, ".dockerignore"))
+            patterns = [line.strip() for line in theirs.split("\n") if line.strip() and not line.startswith("#")]
+            build |= {"ignore": list(filter(str.isprintable, patterns))} if patterns else {}
+
+    def _without_secrets(self, command: str) -> str:
+        """One that is written into a command becomes a variable."""
+        if MARK not in (marked := redact(_SECRET_FLAG.sub(rf"\g<1>{MARK}", command))):
+            return command
+        assignment = rf"(?<!\S)(\w+)=\S*{re.escape(MARK)}\S* +"
+        first, *rest = re.sub(assignment, "", marked).split(MARK)
+        numbered = [_IN_THE_COMMAND + (f"_{number}" if number > 1 else "") for number in range(1, len(rest) + 1)]
+        names = [*self.settings.get("secrets", []), *re.findall(assignment, marked), *numbered]
+        self.settings["secrets"] = list(dict.fromkeys(names))
+        self.evidence.setdefault("secrets", self.evidence["build"])
+        return first + "".join(f"${{{name}}}{text}" for name, text in zip(numbered, rest, strict=True))
 
     def _note_other_processes(self) -> None:
         advice = "runs from the same source and is not added; copy the service, with `kind: worker` and its `command`"
@@ -261,7 +269,7 @@ class Profile:
 
 def _is_plain(name: str, value: str) -> bool:
     """A value in a Compose file that is safe to copy."""
-    is_sensitive = re.search("KEY|SECRET|PASS|TOKEN|SALT|CREDENTIAL", name.upper()) or is_secret_value(name, value)
+    is_sensitive = _SENSITIVE_NAME.search(name) or re.search("://[^/]*@", value) or is_secret_value(name, value)
     return bool(value) and value.isprintable() and "$" not in value and not is_sensitive and redact(value) == value
 
 
