@@ -12,6 +12,8 @@ run: .venv/$(EXTRAS).installed
 	$(BIN)/septet run "$(TASK)" -o out/
 
 test: .venv/dev.installed .tools/wheels/downloaded
+	@# The tests start many processes, which may not be allowed to cache their bytecode.
+	$(BIN)/python -m compileall -q schemas services
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not catalog" $(PYTEST_ARGS)
 
 quick: .venv/dev.installed
@@ -60,7 +62,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/%.installed: requirements/%.txt pyproject.toml | $(BIN)/pip
-	$(PIP) install --no-deps $(if $(filter dev,$*),--no-compile) --requirement $<
+	$(PIP) install --no-deps --requirement $<
 	$(PIP) install --no-deps --editable .
 	@touch $@
 
