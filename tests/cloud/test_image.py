@@ -14,6 +14,7 @@ def test_the_dockerfile_passes_hadolint_and_follows_the_catalog():
 
 
 @pytest.mark.slow
+@pytest.mark.catalog
 def test_the_image_builds_and_serves_an_agent_without_root(buildah):
     port = free_port()
     config = buildah.build(tools.ROOT, "septet")
