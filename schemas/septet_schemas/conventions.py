@@ -37,6 +37,7 @@ OUTCOME_LABEL = "outcome"
 # Where this variable has this value, a call to another service must carry a Google ID token.
 CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN = "CALLS_AUTH", "google-id-token"
 
+GOOGLE_REGISTRIES = ("-docker.pkg.dev", "gcr.io")  # How their hosts end.
 SERVICE_USER_ID = 10001
 KUBERNETES_DIR = "deploy/kubernetes"
 IMAGES_DIR = "deploy/images"

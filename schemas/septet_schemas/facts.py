@@ -5,7 +5,14 @@ from typing import Literal
 from pydantic import Field
 
 from septet_schemas.base import Contract, Folder, Port, RelativePath, Severity
-from septet_schemas.conventions import IMAGES_DIR, LIVENESS_PATH, METRICS_PATH, READINESS_PATH, SERVICE_USER_ID
+from septet_schemas.conventions import (
+    GOOGLE_REGISTRIES,
+    IMAGES_DIR,
+    LIVENESS_PATH,
+    METRICS_PATH,
+    READINESS_PATH,
+    SERVICE_USER_ID,
+)
 from septet_schemas.lock import Lock
 from septet_schemas.outputs import Unsupported
 from septet_schemas.spec import Build, Layout, Replicas, Slo, Spec, Tls, Waiver
@@ -168,7 +175,7 @@ class Environment(Contract):
     def needs_pull_secret(self, service: Service) -> bool:
         """GKE's nodes can read Google's registries. A ready image on another host is taken to be public."""
         host = (self.registry or "").partition("/")[0]
-        is_readable = self.on_google and (not host or host.endswith(("-docker.pkg.dev", "gcr.io")))
+        is_readable = self.on_google and (not host or host.endswith(GOOGLE_REGISTRIES))
         return not is_readable and (not service.image or service.image.startswith(f"{host}/"))
 
     @property

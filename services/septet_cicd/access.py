@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from septet_core.catalog import load_catalog
+from septet_schemas.conventions import GOOGLE_REGISTRIES
 from septet_schemas.facts import ArchitectFacts, CiSetting, Environment
 
 PROVIDER, SERVICE_ACCOUNT, KUBECONFIG = "GOOGLE_WORKLOAD_IDENTITY_PROVIDER", "GOOGLE_SERVICE_ACCOUNT", "KUBECONFIG"
 GKE_PLUGIN = "gke-gcloud-auth-plugin"
 # `./idp` reaches these through gcloud.
-_GOOGLE_REGISTRIES = ("-docker.pkg.dev", "gcr.io")
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _host(registry: str | None) -> str:
 
 
 def _is_googles(registry: str | None) -> bool:
-    return _host(registry).endswith(_GOOGLE_REGISTRIES)
+    return _host(registry).endswith(GOOGLE_REGISTRIES)
 
 
 def variables(access: Access, *, plain: str, secret: str, file: str) -> Iterator[CiSetting]:
