@@ -10,14 +10,9 @@ import typer
 from septet.cli import explain
 from septet.cli.terminal import complain, heading, note, say, say_json, table, warn
 from septet.workspace.changes import Changes
-from septet.workspace.lock_files import read_lock
-from septet.workspace.overrides import read_overrides
-from septet.workspace.repository import platform_paths
-from septet.workspace.transaction import recover
 from septet.workspace.write import write_platform
 from septet_core.agent import BY_A_MODEL, by_origin
 from septet_core.errors import InputError
-from septet_core.intake import make_task
 from septet_core.ledger import Ledger
 from septet_core.ledger.runs import RunLedger
 from septet_core.model.report import report_on
@@ -26,40 +21,16 @@ from septet_core.redaction import marked_fields, redact
 from septet_core.rendering import count
 from septet_core.spec.normalise import normalise
 from septet_core.spec.older_layout import is_older_layout
-from septet_core.spec.source import SpecSource, load_file
+from septet_core.spec.source import SpecSource
 from septet_core.status import RunStatus, final_envelope
 from septet_schemas.base import Contract
 from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE, Verb, idp
-from septet_schemas.envelope import Envelope, Task
+from septet_schemas.envelope import Envelope
 from septet_schemas.facts import PortalFacts
-from septet_schemas.survey import Survey
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _COMMENT = re.compile(r"(?:^|(?<=\s))#.*")
 UNDONE = "an earlier command was cut short here, and what it had written is undone"
-
-
-def gather_input(
-    text: str | None, spec: Path | None, folder: Path | None, repository: Path | None = None
-) -> tuple[Task, SpecSource | None]:
-    """With neither a task nor a spec, the folder's own spec is meant."""
-    if folder and recover(folder):
-        warn(UNDONE)
-    if (text is None or repository) and spec is None and folder and (folder / SPEC_FILE).exists():
-        spec = folder / SPEC_FILE
-    source = load_file(spec) if spec else None
-    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
-    return make_task(text, source, lock, overrides, _survey(repository, folder) if repository else None), source
-
-
-def _survey(repository: Path, folder: Path | None) -> Survey:
-    from septet.survey import survey
-
-    if folder and folder.resolve() != repository.resolve():
-        warn(
-            f"the platform builds from the source beside it, so it runs only once {folder} is copied into {repository}"
-        )
-    return survey(repository, platform_paths(repository))
 
 
 def require_platform(folder: Path) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from septet import alone
 from septet.cli import explain, finish
+from septet.cli.inputs import gather_input
 from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, FromRepo, ModelName, SpecFile, TaskText
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
@@ -30,7 +31,7 @@ def plan(
     as_json: AsJson = False,
 ) -> None:
     """Show what would be built and why. Writes nothing."""
-    given, source = finish.gather_input(task, spec, folder or from_repo or Path(), from_repo)
+    given, source = gather_input(task, spec, folder or from_repo or Path(), from_repo)
     ledger = MemoryLedger()
     status = run_in_process(given, ledger, model=choose_model(model))
     envelope = finish.require_completed(status, source, as_json, ledger)
@@ -69,7 +70,7 @@ def run(
 ) -> None:
     """Build a platform from a task, a spec or a repository. With none, build it again from the folder's own spec."""
     output = output or from_repo or DEFAULT_OUTPUT
-    given, source = finish.gather_input(task, spec, output, from_repo)
+    given, source = gather_input(task, spec, output, from_repo)
     records = open_ledger(ledger) if ledger else MemoryLedger()
     status = run_in_process(given, records, explain.Progress(), choose_model(model))
     envelope = finish.require_completed(status, source, as_json, records)

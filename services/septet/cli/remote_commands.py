@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from septet.cli import explain, finish
+from septet.cli.inputs import gather_input
 from septet.cli.options import (
     DEFAULT_OUTPUT,
     AsJson,
@@ -42,7 +43,7 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Publish a task to a chain on Pub/Sub, and print the run's id."""
-    given, source = finish.gather_input(task, spec, output or from_repo, from_repo)
+    given, source = gather_input(task, spec, output or from_repo, from_repo)
     remote = _remote(project, ledger)
     _follow(remote, remote.client.start(given).run_id, source, output, wait, as_json)
 

@@ -1,0 +1,38 @@
+"""Gathers what a run starts from: a task, a spec, a repository, and the platform that is already there."""
+
+from pathlib import Path
+
+from septet.cli.finish import UNDONE
+from septet.cli.terminal import warn
+from septet.workspace.lock_files import read_lock
+from septet.workspace.overrides import read_overrides
+from septet.workspace.repository import platform_paths
+from septet.workspace.transaction import recover
+from septet_core.intake import make_task
+from septet_core.spec.source import SpecSource, load_file
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.envelope import Task
+from septet_schemas.survey import Survey
+
+
+def gather_input(
+    text: str | None, spec: Path | None, folder: Path | None, repository: Path | None = None
+) -> tuple[Task, SpecSource | None]:
+    """With neither a task nor a spec, the folder's own spec is meant."""
+    if folder and recover(folder):
+        warn(UNDONE)
+    if (text is None or repository) and spec is None and folder and (folder / SPEC_FILE).exists():
+        spec = folder / SPEC_FILE
+    source = load_file(spec) if spec else None
+    lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
+    return make_task(text, source, lock, overrides, _survey(repository, folder) if repository else None), source
+
+
+def _survey(repository: Path, folder: Path | None) -> Survey:
+    from septet.survey import survey
+
+    if folder and folder.resolve() != repository.resolve():
+        warn(
+            f"the platform builds from the source beside it, so it runs only once {folder} is copied into {repository}"
+        )
+    return survey(repository, platform_paths(repository))
