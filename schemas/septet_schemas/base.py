@@ -26,7 +26,7 @@ def _check_text(text: str) -> str:
     return text
 
 
-def _check_path(path: str) -> str:
+def check_path(path: str) -> str:
     segments = path.split("/")
     if any(not segment.strip(".") for segment in segments):
         raise ValueError("must be a relative path that stays inside the platform's folder, like services/api")
@@ -38,11 +38,11 @@ def _check_path(path: str) -> str:
 
 
 def _check_folder(path: str) -> str:
-    return path if path == "." else _check_path(path)
+    return path if path == "." else check_path(path)
 
 
 Text = Annotated[str, AfterValidator(_check_text)]
-RelativePath = Annotated[str, AfterValidator(_check_path)]
+RelativePath = Annotated[str, AfterValidator(check_path)]
 Folder = Annotated[str, AfterValidator(_check_folder)]
 RunId = Annotated[str, Field(pattern=RUN_ID_PATTERN)]
 Attempt = Annotated[int, Field(ge=1, le=9999)]

@@ -8,6 +8,7 @@ from septet_schemas.answers import Answer
 from septet_schemas.base import Contract
 from septet_schemas.outputs import Decision, Finding, Unsupported
 from septet_schemas.spec import Spec
+from septet_schemas.survey import Blocker, Evidence
 
 
 class Surveyed(Contract):
@@ -15,6 +16,9 @@ class Surveyed(Contract):
 
     unsupported: list[Unsupported] = Field([])
     findings: list[Finding] = Field([])
+    blockers: list[Blocker] | None = None
+    not_carried: list[Evidence] | None = None
+    spec: Spec | None = Field(None, description="The services and resources found, for the next survey to compare.")
 
 
 class Lock(Contract):

@@ -13,7 +13,8 @@ from septet_schemas.conventions import (
     READINESS_PATH,
     SERVICE_USER_ID,
 )
-from septet_schemas.spec import Build, Replicas, Slo, Tls
+from septet_schemas.spec import Build, LocalResource, LocalService, Process, Replicas, Slo, Tls
+from septet_schemas.values import Protocol
 
 WHOLE_URL = "{url}"
 
@@ -33,6 +34,11 @@ class Connection(Contract):
     def parts(self) -> dict[str, str]:
         """Those that only a target which runs the resource itself can fill in."""
         return {name: value for name, value in self.also.items() if value != WHOLE_URL}
+
+    @property
+    def urls_with_options(self) -> list[str]:
+        """Those of `parts` that get the plain URL where the server is managed, or exists already."""
+        return [name for name, value in self.also.items() if value.startswith(f"{WHOLE_URL}?")]
 
 
 class Paths(Contract):
@@ -83,6 +89,16 @@ class Service(Contract):
     paths: Paths = STARTER_PATHS
     egress: list[Port] = Field([], description="Ports that it may reach outside a cluster.")
     called_by: list[str] = Field([])
+    protocol: Protocol | None = Field(None, description="Left out for HTTP.")
+    grpc_health: bool | None = None
+    volumes: dict[str, str] | None = Field(None, description="Paths in the container, by the volume's name.")
+    files: dict[str, str] | None = Field(None, description="The same, by path in the repository. A folder ends in /.")
+    processes: dict[str, Process] | None = None
+    local: LocalService | None = None
+
+    @property
+    def is_hardened_locally(self) -> bool:
+        return not self.local or self.local.hardened is not False
 
     @property
     def url(self) -> str | None:
@@ -123,6 +139,23 @@ class Resource(Contract):
     size: str | None = Field(None, description="As asked for; infrastructure settles it.")
     used_by: list[str]
     secret: str | None = Field(None, description="Set when it exists already and is run nowhere: holds its URL.")
+    extensions: list[str] | None = None
+    init: list[str] | None = Field(None, description="Paths in the repository, in order. A folder ends in /.")
+    local: LocalResource | None = None
+
+    @property
+    def init_files(self) -> dict[str, str]:
+        """By path in the repository, the name of each script. Images run them in the order of their names."""
+        paths = self.init or []
+        names = [path.rpartition("/")[2] for path in paths]
+        is_ordered = names == sorted(set(names)) and all(name == name.lower() for name in names)
+        numbered = [f"{number:03}-{name}" for number, name in enumerate(names, start=1)]
+        return dict(zip(paths, names if is_ordered else numbered, strict=True))
+
+    @property
+    def fixed_password(self) -> str | None:
+        """The local server's, where it is not a random one. Empty if the server asks for none."""
+        return self.local.password if self.local else None
 
 
 class Workload(Contract):

@@ -4,115 +4,50 @@ Runtimes, frameworks and the like are plain text here: the catalog says which va
 """
 
 import posixpath
-import re
-import shlex
-from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from septet_schemas.base import Contract, Folder, Port, RelativePath, Text
 from septet_schemas.conventions import LATENCY_BUCKETS_MS, MOVABLE
+from septet_schemas.values import (
+    AbsolutePath,
+    Availability,
+    CommandLine,
+    Day,
+    Files,
+    Gigabytes,
+    HostName,
+    HostPort,
+    Image,
+    Interval,
+    Label,
+    LatencyBucket,
+    Lifecycle,
+    LocalPassword,
+    LoginName,
+    NotBlank,
+    PinnedSource,
+    Protocol,
+    Scalar,
+    Shortcuts,
+    ShortName,
+    Source,
+    SystemPackage,
+    Variable,
+    Version,
+    Volumes,
+    Word,
+)
 
 SPEC_VERSION = 1
-MAX_COMMAND_CHARACTERS = 200_000  # shlex takes quadratic time.
-
-
-def _check_variable(name: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
-        raise ValueError("must be a variable's name: letters, digits and '_', not starting with a digit")
-    return name
-
-
-def _check_image(image: str) -> str:
-    if not re.fullmatch(r"[a-z0-9][A-Za-z0-9._/:-]*(@sha256:[0-9a-f]{64})?", image):
-        raise ValueError("must be an image reference, like postgres:18.6-alpine")
-    return image
-
-
-def _check_bucket(milliseconds: int) -> int:
-    if milliseconds not in LATENCY_BUCKETS_MS:
-        nearest = min(LATENCY_BUCKETS_MS, key=lambda bucket: abs(bucket - milliseconds))
-        raise ValueError(f"must be a bound of the latency histogram; the nearest is {nearest}")
-    return milliseconds
-
-
-def _check_not_blank(text: str) -> str:
-    if not text.strip():
-        raise ValueError("may not be empty")
-    return text
-
-
-def _check_date(value: Any) -> Any:
-    # Left alone, pydantic would read a number as a Unix time.
-    if not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
-        raise ValueError("must be a date written as YYYY-MM-DD")
-    return value
-
-
-def _scalar_as_text(value: Any) -> Any:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return str(value) if isinstance(value, int | float) else value
-
-
-def _split_command(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    if len(value) > MAX_COMMAND_CHARACTERS:
-        raise ValueError(f"is longer than {MAX_COMMAND_CHARACTERS:,} characters")
-    # No shell runs it, so its operators would reach the program as arguments.
-    if re.search(r"[$`|&;<>]", re.sub(r"'[^']*'", "", value)):
-        raise ValueError("is run without a shell; for $, && or | write [sh, -c, 'COMMAND']")
-    try:
-        return shlex.split(value)
-    except ValueError:
-        raise ValueError("has a quote that is never closed") from None
-
-
-def _check_absolute_path(path: str) -> str:
-    if not re.fullmatch(r"(/[A-Za-z0-9_.~-]+)*/?", path) or not path or ".." in path:
-        raise ValueError("must start with '/', and hold only letters, digits, '.', '_', '~', '-' and '/'")
-    return path
-
-
-def _check_pinned(source: str) -> str:
-    # No user or password, and nothing that a shell or a CI system would read.
-    place, wheel = r"[A-Za-z0-9][A-Za-z0-9._:+~/-]*", r"(\w[\w.-]*/)*septet-[\w.+-]+\.whl"
-    pinned = rf"git\+https://{place}@[0-9a-f]{{40}}|https://{place}#sha256=[0-9a-f]{{64}}|{wheel}"
-    if not re.fullmatch(pinned, source, re.ASCII):
-        raise ValueError(
-            "must be pinned: git+https://HOST/PATH@COMMIT with all 40 digits, https://HOST/FILE#sha256=HASH, "
-            "or the path of Septet's wheel in this repository"
-        )
-    return source
-
-
-Label = Annotated[Text, AfterValidator(_check_not_blank), Field(max_length=200)]
-Variable = Annotated[str, AfterValidator(_check_variable)]
-Scalar = Annotated[Text, BeforeValidator(_scalar_as_text, json_schema_input_type=str | float | bool)]
-HostPort = Annotated[int, Field(ge=1024, le=65535)]
-Image = Annotated[str, AfterValidator(_check_image)]
-AbsolutePath = Annotated[str, AfterValidator(_check_absolute_path)]
-CommandLine = Annotated[
-    list[Scalar], Field(min_length=1), BeforeValidator(_split_command, json_schema_input_type=str | list[Scalar])
-]
-Version = Annotated[Scalar, Field(pattern=r"^\d+(\.\d+){0,2}$")]
-# The length is not in the pattern, since a counted `\w` takes 50 ms to compile.
-Word = Annotated[str, Field(pattern=r"^\w[\w.:-]*$", max_length=100)]
-Gigabytes = Annotated[int, Field(ge=1, le=65536)]
-# Below 95%, a burn rate of 14.4 would be more than every request, and the alert could never fire.
-Availability = Annotated[float, Field(ge=95, le=99.999)]
-Lifecycle = Literal["experimental", "production", "deprecated"]
-Interval = Literal["daily", "weekly", "monthly"]
-Shortcuts = Literal["make", "vscode"]
 
 
 class Slo(Contract):
     availability: Availability | None = Field(
         None, description="Percentage of requests, over 30 days, that must not get a 5xx."
     )
-    latency_ms: Annotated[int, AfterValidator(_check_bucket)] | None = Field(
+    latency_ms: LatencyBucket | None = Field(
         None,
         description="99% of requests must be answered within this time.",
         json_schema_extra={"enum": list(LATENCY_BUCKETS_MS)},
@@ -130,7 +65,9 @@ class Build(Contract):
     context: Folder | None = Field(None, description="The folder that the build sees. Left out: the service's own.")
     dockerfile: RelativePath | None = Field(None, description="Its own Dockerfile. Without one, Septet writes one.")
     target: Word | None = Field(None, description="The stage of its own Dockerfile.")
-    args: dict[Variable, Scalar] | None = Field(None, description="Build arguments of its own Dockerfile.")
+    args: dict[Variable, Scalar] | None = Field(
+        None, description="Build arguments. They are the same in every environment."
+    )
     ignore: list[Text] | None = Field(None, description="What Septet's Dockerfile leaves out, as in .dockerignore.")
     manager: Label | None = Field(None, description="The package manager, like poetry, pnpm or gradle-wrapper.")
     manager_version: Version | None = Field(None, description="The version of pnpm or Yarn.")
@@ -138,6 +75,8 @@ class Build(Contract):
     requirements: RelativePath | None = Field(None, description="The file that pip installs from.")
     server: Literal["gunicorn", "uvicorn"] | None = Field(None, description="Installed beside its Python packages.")
     compiler: bool | None = Field(None, description="Whether a dependency needs a C compiler and system libraries.")
+    packages: list[SystemPackage] | None = Field(None, description="System packages that its image needs.")
+    steps: list[NotBlank] | None = Field(None, description="Shell commands, run once its dependencies are installed.")
     script: Word | None = Field(None, description="The script of package.json that builds it.")
     main: Folder | None = Field(None, description="The folder of its Go main package.")
     start: Text | None = Field(None, description="The shell command that starts it, in its folder.")
@@ -145,6 +84,46 @@ class Build(Contract):
     @property
     def summary(self) -> str:
         return self.dockerfile or self.start or self.manager or "by Septet"
+
+
+class Process(Contract):
+    """Another long-running process in a service's image, with the service's variables, volumes and files."""
+
+    command: CommandLine = Field(description="Replaces the image's entry point.")
+    env: dict[Variable, Scalar] | None = Field(None, description="Variables that are added or replaced for it.")
+    replicas: int | None = Field(None, ge=1, le=1000, description="How many run once deployed. Left out: one.")
+
+
+def _command_as_process(value: Any) -> Any:
+    return {"command": value} if isinstance(value, str | list) else value
+
+
+ProcessOrCommand = Annotated[
+    Process, BeforeValidator(_command_as_process, json_schema_input_type=Process | str | list[str])
+]
+
+
+class LocalService(Contract):
+    """What differs for a service in the local stack. None of it is deployed."""
+
+    hardened: bool | None = Field(
+        None, description="false runs it as its image's own user, with a writable root file system."
+    )
+    env: dict[Variable, Scalar] | None = Field(None, description="Variables that are added or replaced.")
+    files: Files | None = Field(None, description="Further files of the repository to mount.")
+    random_secrets: list[Variable] | None = Field(None, description="Those of `secrets` that get a random value.")
+    localhost: dict[Port, Label] | None = Field(
+        None, description="By port of its own localhost, the resource or service that code written for it expects."
+    )
+
+
+class LocalResource(Contract):
+    """Makes the local server match a host or login that is written into code. None of it is deployed."""
+
+    hosts: list[HostName] | None = Field(None, description="Further host names that lead to it.")
+    user: LoginName | None = Field(None, description="The user that is created.")
+    password: LocalPassword | None = Field(None, description="In place of a random one. Empty: it asks for none.")
+    database: LoginName | None = Field(None, description="The database that is created.")
 
 
 class ServiceSpec(Contract):
@@ -156,6 +135,7 @@ class ServiceSpec(Contract):
     build: Build | None = Field(None, description="Adopts the source that is there: it gets no starter.")
     port: Port | None = Field(None, description="The port in the container.")
     host_port: HostPort | None = Field(None, description="The port on 127.0.0.1. Hashed from the name.")
+    protocol: Protocol | None = Field(None, description="What it speaks on its port. Left out: http.")
     public: bool | None = Field(None, description="Whether it is meant to be reached from the internet.")
     description: Text | None = Field(None, description="What it is for, in a line.")
     owner: Label | None = Field(None, description="The team that answers for it.")
@@ -163,8 +143,8 @@ class ServiceSpec(Contract):
     uses: list[Label] | None = Field(None, description="Names of the resources that it connects to.")
     connect: dict[Label, dict[Variable, Text]] | None = Field(
         None,
-        description="By resource, the variables that an adopted service reads. Each value is made of {url}, {host}, "
-        "{port}, {user}, {password} and {database}.",
+        description="By resource or called service, the variables that an adopted service reads. Each value is made of "
+        "{url}, {host} and {port} and, for a resource, {user}, {password} and {database}.",
     )
     calls: list[Label] | None = Field(None, description="Names of the services that it calls.")
     env: dict[Variable, Scalar] | None = Field(None, description="Variables, passed exactly as written.")
@@ -179,8 +159,15 @@ class ServiceSpec(Contract):
     command: CommandLine | None = Field(None, description="For runtime container: replaces the image's entry point.")
     user: int | None = Field(None, ge=1, le=2**31 - 1, description="For runtime container: the id that it runs as.")
     writable: list[AbsolutePath] | None = Field(None, description="Scratch folders that it writes to, beside /tmp.")
+    volumes: Volumes | None = Field(None, description="Folders that persist, by name. Services can share one.")
+    files: Files | None = Field(None, description="Files of the repository, mounted read-only. A folder ends in /.")
+    processes: dict[ShortName, ProcessOrCommand] | None = Field(
+        None, description="More processes that run from its image, such as a worker or a scheduler."
+    )
     health_path: AbsolutePath | None = Field(None, description="For runtime container: answers 2xx when it is ready.")
     metrics_path: AbsolutePath | None = Field(None, description="For runtime container: serves the starters' metrics.")
+    grpc_health: bool | None = Field(None, description="For protocol grpc: it serves the standard health check.")
+    local: LocalService | None = Field(None, description="What differs in the local stack.")
 
 
 class ResourceSpec(Contract):
@@ -195,6 +182,11 @@ class ResourceSpec(Contract):
     size: Label | None = Field(None, description="Its limits of CPU and memory.")
     storage_gb: Gigabytes | None = Field(None, description="The size of its disk once deployed.")
     url_from: Variable | None = Field(None, description="It exists already, and the secret of this name holds its URL.")
+    extensions: list[Word] | None = Field(None, description="Extensions that its server must offer, like vector.")
+    init: list[Source] | None = Field(
+        None, description="Scripts of the repository that run when its data is first created, or one folder of them."
+    )
+    local: LocalResource | None = Field(None, description="What differs in the local stack.")
 
 
 class ServiceOverride(Contract):
@@ -261,8 +253,8 @@ class Waiver(Contract):
     rule: Label = Field(description="The rule whose finding is accepted.")
     path: Label = Field(description="The file that the finding names.")
     subject: Text | None = Field(None, description="The place in that file. Left out: all of it.")
-    reason: Annotated[Text, AfterValidator(_check_not_blank)] = Field(description="Why it is acceptable.")
-    expires: Annotated[date, BeforeValidator(_check_date)] = Field(description="Its last day, in UTC.")
+    reason: NotBlank = Field(description="Why it is acceptable.")
+    expires: Day = Field(description="Its last day, in UTC.")
 
 
 class Layout(Contract):
@@ -297,7 +289,7 @@ class Spec(Contract):
     shortcuts: Shortcuts | None = Field(None, description="Also offers the commands of ./idp in this tool.")
     security: SecuritySpec | None = Field(None, description="How strict the security gate is.")
     waivers: list[Waiver] | None = Field(None, description="Findings that are accepted for a time.")
-    septet_source: Annotated[str, AfterValidator(_check_pinned)] | None = Field(
+    septet_source: PinnedSource | None = Field(
         None, description="Where the pipelines install Septet from, to check that the files follow this spec."
     )
     also_asked: dict[Text, Text] | None = Field(None, description="What an older layout held and no field can.")

@@ -4,7 +4,8 @@ from pydantic import Field
 
 from septet_schemas.base import Contract, Text
 from septet_schemas.outputs import Finding, Unsupported
-from septet_schemas.spec import Label, ServiceSpec, Variable
+from septet_schemas.spec import ResourceSpec, ServiceSpec
+from septet_schemas.values import Label, Variable
 
 
 class Evidence(Contract):
@@ -18,6 +19,16 @@ class Evidence(Contract):
         return f"{'' if self.sure else 'Unsure. '}{place}: {self.says}."
 
 
+class Blocker(Contract):
+    """Something without which a service is known not to start."""
+
+    service: Label
+    evidence: Evidence
+    fix: Text
+    variable: Variable | None = Field(None, description="It is settled once the spec gives the service this.")
+    field: Text | None = Field(None, description="Or once the service has this field, as a dotted path.")
+
+
 class Need(Contract):
     """A datastore that a service cannot do without."""
 
@@ -26,6 +37,8 @@ class Need(Contract):
     version: Label | None = None
     variables: dict[Variable, Text] = Field({}, description="Those that the service reads, as the spec's `connect`.")
     evidence: Evidence
+    settings: ResourceSpec | None = Field(None, description="What else the repository says of its server.")
+    reasons: dict[str, Evidence] | None = Field(None, description="By the field of `settings`.")
 
 
 class FoundService(Contract):
@@ -44,3 +57,5 @@ class Survey(Contract):
     taken: list[Text] = Field([], description="What is at its root, and in the folders of CI systems.")
     is_flat_package: bool = Field(False, description="Setuptools would take a new folder at its root for a package.")
     findings: list[Finding] = Field([], description="In its own Dockerfiles and Compose files.")
+    blockers: list[Blocker] | None = None
+    not_carried: list[Evidence] | None = Field(None, description="Its settings that the spec does not take over.")

@@ -16,7 +16,8 @@ from septet_schemas.conventions import Verb
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CicdFacts, Pipeline, SecurityFacts
 from septet_schemas.outputs import Decision
-from septet_schemas.spec import DependencyUpdates, Interval
+from septet_schemas.spec import DependencyUpdates
+from septet_schemas.values import Interval
 
 
 class Settings(Contract):

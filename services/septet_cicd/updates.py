@@ -9,7 +9,7 @@ from septet_core.yaml_text import document
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import File
-from septet_schemas.spec import Interval
+from septet_schemas.values import Interval
 
 COOLDOWN_DAYS = 7
 _WHY_WAIT = "The cooldown gives a hijacked release time to be found and withdrawn."

@@ -48,6 +48,28 @@ def local_migration(service: str) -> str:
     return f"{service}_migrate"
 
 
+def process(service: str, name: str) -> str:
+    return f"{service}-{name}"
+
+
+def local_process(service: str, name: str) -> str:
+    """In Compose, as above."""
+    return f"{service}_{name}"
+
+
+def local_volume_setup(service: str) -> str:
+    return local_process(service, "volumes")
+
+
+def local_forwarder(service: str) -> str:
+    return local_process(service, "localhost")
+
+
+def shared_volume(name: str) -> str:
+    """The suffix keeps it apart from every datastore's volume."""
+    return f"{name}-files"
+
+
 def exporter(resource: str) -> str:
     """In Compose, as above."""
     return f"{resource}_exporter"

@@ -13,7 +13,7 @@ from septet_schemas.conventions import BACKUP_DIR, Verb
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CicdFacts, DevexFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
 from septet_schemas.outputs import Decision, File
-from septet_schemas.spec import Shortcuts
+from septet_schemas.values import Shortcuts
 
 
 class Settings(Contract):

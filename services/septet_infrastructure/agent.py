@@ -12,7 +12,7 @@ from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import Capacity, Container, InfrastructureFacts
 from septet_schemas.outputs import Decision
-from septet_schemas.spec import Gigabytes
+from septet_schemas.values import Gigabytes
 
 
 class Settings(Contract):

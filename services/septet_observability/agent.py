@@ -31,7 +31,7 @@ from septet_schemas.facts import (
 )
 from septet_schemas.outputs import Decision, File
 from septet_schemas.plan import Resource
-from septet_schemas.spec import Availability
+from septet_schemas.values import Availability
 
 _MINUTES_IN_30_DAYS = 30 * 24 * 60
 

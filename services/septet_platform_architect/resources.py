@@ -38,6 +38,9 @@ def plan_resource(name: str, spec: ResourceSpec, used_by: list[str], record: Rec
         size=spec.size,
         used_by=used_by,
         secret=spec.url_from,
+        extensions=spec.extensions,
+        init=spec.init,
+        local=spec.local,
     )
 
 

@@ -76,7 +76,10 @@ def plan_service(
             )
             for used, variable in names.url_variables(usual_variables, connect).items()
         ],
-        calls=[Connection(name=n, variable=names.variable(n, "URL")) for n in spec.calls or []],
+        calls=[
+            Connection(name=called, variable=names.variable(called, "URL"), also=connect.get(called, {}))
+            for called in spec.calls or []
+        ],
         env=env,
         secrets=list(dict.fromkeys([*(spec.secrets or []), *moved])),
         size=spec.size,
@@ -92,6 +95,12 @@ def plan_service(
         paths=paths,
         egress=spec.egress or [],
         called_by=called_by,
+        protocol=None if spec.protocol == "http" else spec.protocol,
+        grpc_health=spec.grpc_health or None,
+        volumes=spec.volumes,
+        files=spec.files,
+        processes=spec.processes,
+        local=spec.local,
     )
 
 

@@ -12,6 +12,8 @@ from septet_core.errors import InputError
 from septet_core.spec.problems import not_one_of
 from septet_core.yaml_text import without_empty
 from septet_platform_architect.layout import COMPOSE_FILES, choose_layout
+from septet_schemas.lock import Surveyed
+from septet_schemas.spec import Spec
 from septet_schemas.survey import Evidence, FoundService, Need, Survey
 
 DOUBTS = "repository."
@@ -25,6 +27,18 @@ class FromSurvey:
         self._names = {*names.RESERVED_NAMES, *(service.name for service in survey.services)}
         self._shared: dict[tuple[str, str], str] = {}
         self.services = {service.name: self._service(service) for service in survey.services}
+
+    def record(self) -> Surveyed:
+        """What the lock keeps of this survey."""
+        survey = self.survey
+        found = {name: without_empty(service) for name, service in self.services.items()}
+        return Surveyed(
+            unsupported=survey.unsupported,
+            findings=survey.findings,
+            blockers=survey.blockers,
+            not_carried=survey.not_carried,
+            spec=Spec.model_validate({"services": found, "resources": self.resources}),
+        )
 
     def settings(self) -> dict[str, Any]:
         """All of the spec but its services and resources."""

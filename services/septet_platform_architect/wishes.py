@@ -16,7 +16,7 @@ from septet_platform_architect.mending import Mender, names_a_stack
 from septet_platform_architect.request.reader import read_request
 from septet_platform_architect.surveyed import DOUBTS, FromSurvey
 from septet_schemas.envelope import Task
-from septet_schemas.lock import Lock, Surveyed
+from septet_schemas.lock import Lock
 from septet_schemas.outputs import Decision, Unsupported
 from septet_schemas.spec import Spec
 from septet_schemas.survey import Survey
@@ -107,7 +107,7 @@ def _with_survey(task: Task, survey: Survey, given: Spec, lock: Lock) -> Wishes:
     is_new = not (given.services and lock.decisions)
     data = {**found.settings(), **said, **data} if is_new else data
     spec = read_spec(SpecSource(f"the survey of {survey.name}", data))
-    lock = lock.model_copy(update={"surveyed": Surveyed(unsupported=left_out, findings=survey.findings)})
+    lock = lock.model_copy(update={"surveyed": found.record().model_copy(update={"unsupported": left_out})})
     if not reading:
         return Wishes(spec, lock, found.decisions if is_new else _about_the_words(lock.decisions), lock.unsupported)
     quotes = [decision for decision in reading.decisions if decision.field.partition(".")[0] not in _MEMBERS]

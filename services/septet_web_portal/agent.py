@@ -14,7 +14,7 @@ from septet_schemas import facts
 from septet_schemas.base import Contract
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, File
-from septet_schemas.spec import Lifecycle
+from septet_schemas.values import Lifecycle
 from septet_web_portal.backstage import render_catalog
 from septet_web_portal.probes import probes
 from septet_web_portal.site import TEMPLATES, render_site

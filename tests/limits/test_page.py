@@ -9,7 +9,7 @@ from septet_core import codec, http, intake, json_bounds, names, sandbox, yaml_b
 from septet_core.a2a import handler
 from septet_core.sandbox import worker
 from septet_core.spec import checks, source
-from septet_schemas.spec import MAX_COMMAND_CHARACTERS
+from septet_schemas.values import MAX_COMMAND_CHARACTERS
 from tests.support.tools import ROOT
 
 UNITS = {"": 1, "KB": 1000, "MB": 1_000_000}

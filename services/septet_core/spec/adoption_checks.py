@@ -11,7 +11,7 @@ from septet_core.spec.source import FieldPath
 from septet_core.spec.value_checks import chosen
 from septet_schemas.spec import Build, ServiceSpec, Spec
 
-_FOR_THEIR_DOCKERFILE = {"dockerfile", "target", "args"}
+_FOR_THEIR_DOCKERFILE = {"dockerfile", "target"}
 _NEED_A_START = ("python", "node")
 
 
@@ -25,22 +25,25 @@ def check_adoption(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
         yield from _check_build((*field, "build"), service, service.build)
     elif service.connect:
         yield Problem((*field, "connect"), "is only for a service with `build`; a starter reads the usual variables")
-    used = set(map(names.valid_name, service.uses or []))
+    called = set(map(names.valid_name, service.calls or []))
+    linked = called | set(map(names.valid_name, service.uses or []))
     seen = set(service.env or {})
     for resource, variables in (service.connect or {}).items():
-        if names.valid_name(resource) not in used:
-            yield Problem((*field, "connect", resource), not_one_of(resource, "a resource that it `uses`", used))
+        if names.valid_name(resource) not in linked:
+            yield Problem((*field, "connect", resource), not_one_of(resource, "among its `uses` or `calls`", linked))
         for variable, value in variables.items():
             here = (*field, "connect", resource, variable)
             if re.search(r"\{\w*\}", PLACEHOLDER.sub("", value)):
                 yield Problem(here, "may hold only {url}, {host}, {port}, {user}, {password} and {database}")
+            elif names.valid_name(resource) in called and re.search(r"\{(user|password|database)\}", value):
+                yield Problem(here, "may hold only {url}, {host} and {port}, since a service has no login")
             if variable in seen:
                 yield Problem(here, f"{variable} is set twice; remove one")
             seen.add(variable)
 
 
 def _check_build(field: FieldPath, service: ServiceSpec, build: Build) -> Iterator[Problem]:
-    given, runtime = build.model_dump(exclude_none=True).keys() - {"context"}, adopted_runtime(service)
+    given, runtime = build.model_dump(exclude_none=True).keys() - {"context", "args"}, adopted_runtime(service)
     entry = load_catalog().adoption.get(runtime)
     if service.image:
         yield Problem(field, "a ready `image` is not built; remove one of the two")

@@ -128,7 +128,7 @@ class _Builder:
         if isinstance(node, yaml.SequenceNode):
             return [self._child(item, item, (*path, str(i))) for i, item in enumerate(node.value)]
         assert isinstance(node, yaml.ScalarNode)
-        if node.style is None and node.value in _NULLS and path[2:-1] != ("env",) and path[4:-1] != ("env",):
+        if node.style is None and node.value in _NULLS and not (len(path) > 3 and path[-2] == "env"):
             # `billing:` with nothing after it is a service with every default.
             return {} if len(path) == 2 and path[0] in ("services", "resources", "environments") else None
         # JSON writes a character past U+FFFF as a pair of surrogates.

@@ -1,0 +1,142 @@
+"""The constrained values that the spec's fields hold."""
+
+import re
+import shlex
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from septet_schemas.base import Text, check_path
+from septet_schemas.conventions import LATENCY_BUCKETS_MS
+
+MAX_COMMAND_CHARACTERS = 200_000  # shlex takes quadratic time.
+
+
+def _check_variable(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError("must be a variable's name: letters, digits and '_', not starting with a digit")
+    return name
+
+
+def _check_image(image: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][A-Za-z0-9._/:-]*(@sha256:[0-9a-f]{64})?", image):
+        raise ValueError("must be an image reference, like postgres:18.6-alpine")
+    return image
+
+
+def _check_bucket(milliseconds: int) -> int:
+    if milliseconds not in LATENCY_BUCKETS_MS:
+        nearest = min(LATENCY_BUCKETS_MS, key=lambda bucket: abs(bucket - milliseconds))
+        raise ValueError(f"must be a bound of the latency histogram; the nearest is {nearest}")
+    return milliseconds
+
+
+def _check_not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("may not be empty")
+    return text
+
+
+def _check_date(value: Any) -> Any:
+    # Left alone, pydantic would read a number as a Unix time.
+    if not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
+        raise ValueError("must be a date written as YYYY-MM-DD")
+    return value
+
+
+def _scalar_as_text(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, int | float) else value
+
+
+def _split_command(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if len(value) > MAX_COMMAND_CHARACTERS:
+        raise ValueError(f"is longer than {MAX_COMMAND_CHARACTERS:,} characters")
+    # No shell runs it, so its operators would reach the program as arguments.
+    if re.search(r"[$`|&;<>]", re.sub(r"'[^']*'", "", value)):
+        raise ValueError("is run without a shell; for $, && or | write [sh, -c, 'COMMAND']")
+    try:
+        return shlex.split(value)
+    except ValueError:
+        raise ValueError("has a quote that is never closed") from None
+
+
+def _check_absolute_path(path: str) -> str:
+    if not re.fullmatch(r"(/[A-Za-z0-9_.~-]+)*/?", path) or not path or ".." in path:
+        raise ValueError("must start with '/', and hold only letters, digits, '.', '_', '~', '-' and '/'")
+    return path
+
+
+def _check_pinned(source: str) -> str:
+    # No user or password, and nothing that a shell or a CI system would read.
+    place, wheel = r"[A-Za-z0-9][A-Za-z0-9._:+~/-]*", r"(\w[\w.-]*/)*septet-[\w.+-]+\.whl"
+    pinned = rf"git\+https://{place}@[0-9a-f]{{40}}|https://{place}#sha256=[0-9a-f]{{64}}|{wheel}"
+    if not re.fullmatch(pinned, source, re.ASCII):
+        raise ValueError(
+            "must be pinned: git+https://HOST/PATH@COMMIT with all 40 digits, https://HOST/FILE#sha256=HASH, "
+            "or the path of Septet's wheel in this repository"
+        )
+    return source
+
+
+def _check_source(path: str) -> str:
+    check_path(path.removesuffix("/"))
+    return path
+
+
+def _without_dot(value: Any) -> Any:
+    return value.removeprefix("./") if isinstance(value, str) else value
+
+
+def _mounts_as_mapping(value: Any) -> Any:
+    """Compose's list of SOURCE:TARGET is accepted too."""
+    if not isinstance(value, list):
+        return value
+    pairs = [item.split(":") if isinstance(item, str) else [] for item in value]
+    if any(len(pair) != 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
+        raise ValueError("must map each source, once, to a path in the container, like {data: /var/data}")
+    return dict(pairs)
+
+
+Label = Annotated[Text, AfterValidator(_check_not_blank), Field(max_length=200)]
+Variable = Annotated[str, AfterValidator(_check_variable)]
+Scalar = Annotated[Text, BeforeValidator(_scalar_as_text, json_schema_input_type=str | float | bool)]
+HostPort = Annotated[int, Field(ge=1024, le=65535)]
+Image = Annotated[str, AfterValidator(_check_image)]
+AbsolutePath = Annotated[str, AfterValidator(_check_absolute_path)]
+CommandLine = Annotated[
+    list[Scalar], Field(min_length=1), BeforeValidator(_split_command, json_schema_input_type=str | list[Scalar])
+]
+Version = Annotated[Scalar, Field(pattern=r"^\d+(\.\d+){0,2}$")]
+# The length is not in the pattern, since a counted `\w` takes 50 ms to compile.
+Word = Annotated[str, Field(pattern=r"^\w[\w.:-]*$", max_length=100)]
+Gigabytes = Annotated[int, Field(ge=1, le=65536)]
+# Below 95%, a burn rate of 14.4 would be more than every request, and the alert could never fire.
+Availability = Annotated[float, Field(ge=95, le=99.999)]
+Lifecycle = Literal["experimental", "production", "deprecated"]
+Interval = Literal["daily", "weekly", "monthly"]
+Shortcuts = Literal["make", "vscode"]
+NotBlank = Annotated[Text, AfterValidator(_check_not_blank)]
+LatencyBucket = Annotated[int, AfterValidator(_check_bucket)]
+Day = Annotated[date, BeforeValidator(_check_date)]
+PinnedSource = Annotated[str, AfterValidator(_check_pinned)]
+Protocol = Literal["http", "grpc", "tcp"]
+ShortName = Annotated[str, Field(pattern=r"^[a-z]([a-z0-9-]*[a-z0-9])?$", max_length=40)]
+HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=200)]
+SystemPackage = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9+.-]*$", max_length=100)]
+# A login goes into URLs, commands and SQL as it is, so it may hold nothing that one of them would interpret.
+LoginName = Annotated[Scalar, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", max_length=63)]
+LocalPassword = Annotated[Scalar, Field(pattern=r"^[A-Za-z0-9_.~!*+=,-]*$", max_length=100)]
+# A file of the repository, or a folder if it ends in a slash.
+Source = Annotated[str, BeforeValidator(_without_dot), AfterValidator(_check_source)]
+Volumes = Annotated[
+    dict[ShortName, AbsolutePath],
+    BeforeValidator(_mounts_as_mapping, json_schema_input_type=dict[str, str] | list[str]),
+]
+Files = Annotated[
+    dict[Source, AbsolutePath], BeforeValidator(_mounts_as_mapping, json_schema_input_type=dict[str, str] | list[str])
+]
