@@ -49,6 +49,7 @@ KUBERNETES_DIR = "deploy/kubernetes"
 IMAGES_DIR = "deploy/images"
 TERRAFORM_DIR = "deploy/terraform"
 DEV_COMPOSE_FILE = "tools/compose.dev.yaml"
+FORWARDER_FILE = "tools/forwarder.py"
 BACKUP_DIR = ".backups"
 SBOM_DIR = ".cache/sbom"
 

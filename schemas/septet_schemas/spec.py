@@ -65,9 +65,7 @@ class Build(Contract):
     context: Folder | None = Field(None, description="The folder that the build sees. Left out: the service's own.")
     dockerfile: RelativePath | None = Field(None, description="Its own Dockerfile. Without one, Septet writes one.")
     target: Word | None = Field(None, description="The stage of its own Dockerfile.")
-    args: dict[Variable, Scalar] | None = Field(
-        None, description="Build arguments. They are the same in every environment."
-    )
+    args: dict[Variable, Scalar] | None = Field(None, description="Build arguments, the same in every environment.")
     ignore: list[Text] | None = Field(None, description="What Septet's Dockerfile leaves out, as in .dockerignore.")
     manager: Label | None = Field(None, description="The package manager, like poetry, pnpm or gradle-wrapper.")
     manager_version: Version | None = Field(None, description="The version of pnpm or Yarn.")

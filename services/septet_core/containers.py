@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from septet_core.catalog import fill, load_catalog
+from septet_core.catalog.resource_type import ResourceType
 from septet_core.names import exporter
 from septet_core.yaml_text import Inline
 from septet_schemas.plan import Resource
@@ -23,6 +24,16 @@ def from_env_file(variable: str) -> str:
     return f"${{{variable}}}"
 
 
+def server_of(resource: Resource) -> ResourceType:
+    """The resource's entry in the catalog, as it runs in the local stack."""
+    entry = load_catalog().resources[resource.type]
+    return entry.variant(resource.extensions or [], has_init=bool(resource.init), local=resource.local)
+
+
+def password_of(resource: Resource) -> str:
+    return "" if resource.fixed_password == "" else from_env_file(resource.password_variable)
+
+
 def filled_for(template: str, resource: Resource) -> str:
     """A text of the resource's entry in the catalog."""
     return fill(
@@ -30,8 +41,8 @@ def filled_for(template: str, resource: Resource) -> str:
         host=resource.name,
         port=resource.port,
         published=resource.host_port or resource.dev_port,
-        database=load_catalog().resources[resource.type].database(resource.name),
-        password=from_env_file(resource.password_variable),
+        database=server_of(resource).database(resource.name),
+        password=password_of(resource),
     )
 
 

@@ -3,6 +3,7 @@
 from septet_core import names
 from septet_core.agent import FROM_THE_SPEC
 from septet_core.catalog import load_catalog
+from septet_core.errors import InputError
 from septet_platform_architect.record import Record
 from septet_schemas.plan import Resource
 from septet_schemas.spec import ResourceSpec
@@ -24,7 +25,13 @@ def plan_resource(name: str, spec: ResourceSpec, used_by: list[str], record: Rec
     else:
         version = _version(at, spec, record)
         why = f"{entry.title} {entry.note}." if entry.note else "The catalog's pin for that version."
-        image = record.settle(f"{at}.image", spec.image, entry.versions[version].image, why, "rule")
+        pinned = entry.versions[version].image
+        for extension in spec.extensions or []:
+            images, why = entry.extensions[extension].images, f"It has the extension {extension}."
+            if not spec.image and version not in images:
+                raise InputError(f"{at}: {extension} needs a `version` of {', '.join(images)}, or an `image`")
+            pinned = images.get(version, pinned)
+        image = record.settle(f"{at}.image", spec.image, pinned, why, "rule")
     return Resource(
         name=name,
         type=spec.type,

@@ -95,7 +95,11 @@ class _Scope:
         for key in idle:
             self.leave_out(key, f"services.{name}.{key}", reason)
         uses = [used for used in service.uses or [] if used in resources]
-        return service.model_copy(update={"uses": uses, "calls": calls, **dict.fromkeys(idle)})
+        local = service.local
+        if local and local.localhost:
+            routes = {port: other for port, other in local.localhost.items() if other in (name, *uses, *calls)}
+            local = local.model_copy(update={"localhost": routes or None})
+        return service.model_copy(update={"uses": uses, "calls": calls, "local": local, **dict.fromkeys(idle)})
 
     def environments(self, asked: Mapping[str, EnvironmentSpec], targets: list[str]) -> dict[str, EnvironmentSpec]:
         environments = {

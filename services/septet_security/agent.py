@@ -13,6 +13,7 @@ from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts, Policy, SecurityFacts
 from septet_schemas.outputs import Decision, File
 from septet_schemas.spec import Waiver
+from septet_security.local_stack import local_findings
 
 TEMPLATES = Templates("septet_security")
 SCANNER_CONFIG = "security/trivy.yaml"
@@ -78,7 +79,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     )
     platform = envelope.architecture
     inherited = platform.lock.surveyed.findings if platform.lock.surveyed else []
-    return Rendered(facts, files, [*scan_files([*envelope.files, *placed(files, platform.layout)]), *inherited])
+    scanned = scan_files([*envelope.files, *placed(files, platform.layout)])
+    return Rendered(facts, files, [*scanned, *local_findings(platform), *inherited])
 
 
 def _own_registries(envelope: Envelope, policy: Policy) -> list[str]:

@@ -15,9 +15,10 @@ from septet_core.policy.verdict import all_findings
 from septet_core.rendering import count, plain
 from septet_core.spec.source import SpecSource
 from septet_core.status import RunStatus
+from septet_core.verdicts import Verdict
 from septet_core.yaml_text import dump, indent
 from septet_schemas.chain import AGENTS
-from septet_schemas.conventions import REPORT_FILE, SPEC_FILE
+from septet_schemas.conventions import DECISIONS_FILE, REPORT_FILE, SPEC_FILE
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision, Finding
 from septet_schemas.plan import Addition
@@ -102,7 +103,32 @@ def show_warnings(envelope: Envelope) -> None:
         warn(f"findings in your own files, which block nothing: {places}. See {platform.layout.place(REPORT_FILE)}")
     for finding in (finding for finding in findings if not finding.inherited):
         waived = f" Waived until {finding.waiver.expires}." if finding.waiver else ""
-        warn(f"{finding.severity} {finding.rule} in {_place(finding, None)}: {finding.message}.{waived}")
+        fix = f" {finding.fix}" if finding.severity == "low" else ""
+        warn(f"{finding.severity} {finding.rule} in {_place(finding, None)}: {finding.message}.{waived or fix}")
+
+
+def show_not_carried(envelope: Envelope, *, most: int | None = _MOST_LISTED) -> None:
+    platform = envelope.architecture
+    if omitted := (platform.lock.surveyed and platform.lock.surveyed.not_carried) or []:
+        heading("Not carried over")
+    for setting in omitted[:most]:
+        say(f"  {setting}")
+    if most and omitted[most:]:
+        say(f"  and {len(omitted) - most} more, in {platform.layout.place(DECISIONS_FILE)}")
+
+
+def show_verdicts(verdicts: list[Verdict]) -> None:
+    if verdicts:
+        heading("Will it start?")
+    for verdict in verdicts:
+        secrets = ", ".join(verdict.secrets)
+        if verdict.needs:
+            say(f"  {verdict.service}: {styled('not ready', 'red')}")
+            for need in (*verdict.needs, *([f"It needs values for {secrets}."] if secrets else [])):
+                say(f"    {need}")
+        else:
+            state = styled(f"needs values for {secrets}", "yellow") if secrets else styled("ready", "green")
+            say(f"  {verdict.service}: {state}")
 
 
 def show_additions(additions: list[Addition]) -> None:

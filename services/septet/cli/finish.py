@@ -23,6 +23,7 @@ from septet_core.spec.normalise import normalise
 from septet_core.spec.older_layout import is_older_layout
 from septet_core.spec.source import SpecSource
 from septet_core.status import RunStatus, final_envelope
+from septet_core.verdicts import Verdict, verdicts_of
 from septet_schemas.base import Contract
 from septet_schemas.conventions import DECISIONS_FILE, SPEC_FILE, SPEC_SCHEMA_FILE, Verb, idp
 from septet_schemas.envelope import Envelope
@@ -46,6 +47,14 @@ def as_data(items: list[Any] | Contract) -> Any:
 
 def model_data(envelope: Envelope) -> dict[str, Any]:
     return {"model": as_data(report)} if (report := report_on(envelope.sections)) else {}
+
+
+def adoption_data(envelope: Envelope) -> dict[str, Any]:
+    platform = envelope.architecture
+    omitted = (platform.lock.surveyed and platform.lock.surveyed.not_carried) or []
+    return (
+        {"verdicts": as_data(verdicts), "not_carried": as_data(omitted)} if (verdicts := verdicts_of(platform)) else {}
+    )
 
 
 def require_completed(status: RunStatus, source: SpecSource | None, as_json: bool, ledger: Ledger) -> Envelope:
@@ -116,11 +125,13 @@ def write_and_report(
         groups = by_origin(envelope.decisions)
         for title in (BY_A_MODEL, "Assumed"):
             explain.show_decisions(title, groups[title])
+        explain.show_not_carried(envelope)
         say()
     show_warnings(envelope, folder)
     explain.show_changes(changes)
     platform = envelope.architecture
-    start = idp(Verb.UP) if folder == Path() else f"cd {shlex.quote(str(folder))} && {idp(Verb.UP)}"
+    verdicts = verdicts_of(platform)
+    steps = _steps_to_start(verdicts, folder)
     if as_json:
         return say_json(
             {
@@ -137,7 +148,8 @@ def write_and_report(
                 "unsupported": as_data(envelope.architecture.unsupported),
                 "findings": as_data(all_findings(envelope)),
                 "to_add": as_data(platform.to_add),
-                "next": start,
+                **adoption_data(envelope),
+                "next": steps[0][0],
             }
         )
     removed = f" and removed {len(changes.removed)}" if changes.removed else ""
@@ -145,11 +157,17 @@ def write_and_report(
     summary = wrote if changes.writes else f"Nothing to change{where(folder)}."
     say(f"{summary} The reasons are in {folder / platform.layout.place(DECISIONS_FILE)}.")
     explain.show_additions(platform.to_add)
+    explain.show_verdicts(verdicts)
     heading("Next")
-    return table(
-        [
-            (start, "start it (needs Docker)"),
-            (str(folder / platform.layout.place(envelope.facts(PortalFacts).index)), "open the portal in a browser"),
-            (in_folder("update", folder), f"apply your edits to {SPEC_FILE}"),
-        ]
-    )
+    portal = (str(folder / platform.layout.place(envelope.facts(PortalFacts).index)), "open the portal in a browser")
+    update = (in_folder("update", folder), f"apply your edits to {SPEC_FILE}")
+    return table([*steps, portal, *([] if any(verdict.needs for verdict in verdicts) else [update])])
+
+
+def _steps_to_start(verdicts: list[Verdict], folder: Path) -> list[tuple[str, str]]:
+    if waiting := [verdict.service for verdict in verdicts if verdict.needs]:
+        return [(in_folder("update --survey", folder), f"check again, once you have fixed {', '.join(waiting)}")]
+    prefix = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    if any(verdict.secrets for verdict in verdicts):
+        return [(prefix + idp(Verb.INIT), "write the file that takes those values"), (idp(Verb.UP), "then start it")]
+    return [(prefix + idp(Verb.UP), "start it (needs Docker)")]

@@ -19,6 +19,7 @@ from septet_core.ledger.memory import MemoryLedger
 from septet_core.model.endpoint import choose_model
 from septet_core.rendering import count
 from septet_core.spec.source import SpecSource, load_file, read_text
+from septet_core.verdicts import verdicts_of
 from septet_schemas.chain import agent_after
 
 
@@ -43,6 +44,7 @@ def plan(
                 "unsupported": finish.as_data(envelope.architecture.unsupported),
                 **({"missing": finish.as_data(missing)} if (missing := envelope.architecture.missing) else {}),
                 **finish.model_data(envelope),
+                **finish.adoption_data(envelope),
             }
         )
     else:
@@ -50,8 +52,11 @@ def plan(
         groups = by_origin(envelope.decisions)
         for heading in ("Asked for", "Found in the repository", BY_A_MODEL, "Derived", "Assumed"):
             explain.show_decisions(heading, groups[heading])
+        explain.show_not_carried(envelope, most=None)
         say(f"\n`septet run` would write {count(len(envelope.files), 'file')}.")
     explain.show_warnings(envelope)
+    if not as_json:
+        explain.show_verdicts(verdicts_of(envelope.architecture))
 
 
 def run(

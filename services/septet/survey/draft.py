@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from septet.survey.clues import Clue
 from septet_schemas.spec import ServiceSpec
-from septet_schemas.survey import Evidence
+from septet_schemas.survey import Blocker, Evidence
 
 
 @dataclass
@@ -17,6 +17,8 @@ class Draft:
     secrets: dict[str, Evidence] = field(default_factory=dict)
     evidence: dict[str, Evidence] = field(default_factory=dict)
     doubts: dict[str, Evidence] = field(default_factory=dict)
+    blockers: list[Blocker] = field(default_factory=list)
+    not_carried: list[Evidence] = field(default_factory=list)
 
     def set(self, key: str, clue: Clue[Any] | None) -> None:
         if clue:
@@ -24,6 +26,14 @@ class Draft:
 
     def doubt(self, topic: str, file: str, says: str, line: int | None = None) -> None:
         self.doubts[topic] = Evidence(file=file, line=line, says=says, sure=False)
+
+    def block(self, evidence: Evidence, fix: str, *, field: str | None = None, variable: str | None = None) -> None:
+        """Records what is known to stop it from starting, until the spec has that field or variable."""
+        self.blockers.append(Blocker(service="unnamed", evidence=evidence, fix=fix, field=field, variable=variable))
+
+    def omit(self, evidence: Evidence) -> None:
+        """Records a setting of the repository that the spec does not take over."""
+        self.not_carried.append(evidence)
 
     def finish(self) -> ServiceSpec:
         """A health path that a spec cannot hold is no reason to lose the service."""

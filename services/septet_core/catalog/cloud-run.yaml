@@ -24,6 +24,9 @@ targets:
       postgres_17: POSTGRES_17
       postgres_16: POSTGRES_16
       postgres_15: POSTGRES_15
+      postgres_14: POSTGRES_14
+      postgres_13: POSTGRES_13
+      postgres_12: POSTGRES_12
       mysql_9: MYSQL_9_7
       mysql_8: MYSQL_8_4
       redis_9: REDIS_7_2

@@ -1,19 +1,29 @@
 """The shape of a resource's entry: all that a target needs to run it, and a starter to reach it."""
 
 import re
+from collections.abc import Iterable
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from septet_core.catalog.entries import Argv, EndOfLife, Entry, Pins
 from septet_core.names import identifier, image_name
 from septet_schemas.base import Contract
+from septet_schemas.spec import LocalResource
 
 PLACEHOLDER = re.compile(r"\{(url|host|port|user|password|database)\}")
+USUAL_LOGIN = "app"
+ROOT_LOGIN = "root"
 
 
 class ResourceVersion(Contract):
     image: str
     data_dir: str
+
+
+class Extension(Contract):
+    images: dict[str, str] = Field(description="By major version, an image that has it.")
+    arguments: Argv = Field([], description="Added to the server's command.")
 
 
 class HostListener(Contract):
@@ -64,6 +74,37 @@ class ResourceType(Entry):
     volume_environment: dict[str, str] = Field({}, description="Added where its volume is a disk that root owns.")
     clients: dict[str, Pins] = Field(description="By runtime, the packages that its templates import.")
     end_of_life: EndOfLife | None = None
+    extensions: dict[str, Extension] = Field({})
+    init_dir: str | None = Field(None, description="Its image runs the scripts here when it first creates its data.")
+    init_environment: dict[str, str] = Field({}, description="Added where it has such scripts.")
+    as_root: dict[str, Any] | None = Field(None, description="The fields that differ if the user is root.")
+    without_password: dict[str, Any] | None = Field(None, description="The same, if it asks for no password.")
+    login: str = Field(USUAL_LOGIN, description="What `{user}` has been replaced with.")
+    fixed_database: str | None = None
+    source: dict[str, Any] = Field(description="The entry as it is written, from which its variants are made.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_the_user(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return {**_with_user(data, data.get("login", USUAL_LOGIN)), "source": data}
+
+    @property
+    def has_users(self) -> bool:
+        return "{user}" in self.source["url"]
+
+    def variant(self, extensions: Iterable[str], *, has_init: bool, local: LocalResource | None = None) -> Self:
+        """The entry for one resource's server. Only the local stack may pass `local`."""
+        arguments = [word for name in extensions for word in self.extensions[name].arguments]
+        if not (arguments or local or (has_init and self.init_environment)):
+            return self
+        data, local = dict(self.source), local or LocalResource()
+        root = self.as_root if local.user == ROOT_LOGIN else None
+        for changes in (root, self.without_password if local.password == "" else None):
+            for key, value in (changes or {}).items():
+                data[key] = {**data[key], **value} if key in ("exporter", "host_listener") else value
+        data["command"] = [*data.get("command", []), *arguments] or None
+        data["environment"] = data["environment"] | (self.init_environment if has_init else {})
+        return self.model_validate({**data, "login": local.user or USUAL_LOGIN, "fixed_database": local.database})
 
     @property
     def image_name(self) -> str:
@@ -72,19 +113,20 @@ class ResourceType(Entry):
     def database(self, resource: str) -> str:
         """What `{database}` stands for."""
         name = identifier(resource)
-        return f"{name}_app" if name in self.system_databases else name
+        return self.fixed_database or (f"{name}_app" if name in self.system_databases else name)
 
     def connection(self, template: str, resource: str, password: str) -> str:
         """A value of a service's `connect`, for a server that the platform runs."""
-        user = self.url.partition("://")[2].partition(":")[0]
+        url = f"{self.url}&" if "?" in self.url else f"{self.url}?"
+        template = template.replace("{url}?", url).replace("{url}", self.url)
         parts = {
             "host": resource,
             "port": self.port,
-            "user": user,
+            "user": self.login if self.has_users else "default",
             "password": password,
             "database": self.database(resource),
         }
-        return PLACEHOLDER.sub(lambda match: str(parts[match[1]]), template.replace("{url}", self.url))
+        return PLACEHOLDER.sub(lambda match: str(parts[match[1]]), template)
 
     def major(self, version: str | None) -> str | None:
         return version and version.partition(".")[0]
@@ -93,3 +135,11 @@ class ResourceType(Entry):
         """The major version in an image's tag, if it is a build of this entry's own image."""
         major = re.search(r":(\d+)[^/]*$", image.partition("@")[0])
         return major[1] if major and image_name(image) == self.image_name else None
+
+
+def _with_user(data: Any, user: str) -> Any:
+    if isinstance(data, dict):
+        return {key: _with_user(value, user) for key, value in data.items()}
+    if isinstance(data, list):
+        return [_with_user(item, user) for item in data]
+    return data.replace("{user}", user) if isinstance(data, str) else data

@@ -1,5 +1,6 @@
-# {host}, {port} and {database} are filled in throughout; `shell` has only the last. {password} stands for the variable
-# that holds it, in `url` and environments alone. Each target escapes `$` itself. An empty password opens no server.
+# {user}, {host}, {port} and {database} are filled in throughout; `shell` has no host or port. {password} stands for the
+# variable that holds it, in `url` and environments alone. Each target escapes `$` itself.
+# An empty password opens no server: only the fields under `without_password` do, which the local stack alone can use.
 # After a change to a Go client, run `make go-modules`. java.yaml explains `managed`, and end-of-life.yaml the dates.
 resources:
   postgres:
@@ -10,24 +11,50 @@ resources:
     name_suffix: db
     port: 5432
     variable: DATABASE_URL
-    url: postgresql://app:{password}@{host}:{port}/{database}
+    url: postgresql://{user}:{password}@{host}:{port}/{database}
     default_version: "18"
     versions:
       "18": {image: "postgres:18.6-alpine", data_dir: /var/lib/postgresql}
       "17": {image: "postgres:17.11-alpine", data_dir: /var/lib/postgresql/data}
       "16": {image: "postgres:16.15-alpine", data_dir: /var/lib/postgresql/data}
       "15": {image: "postgres:15.19-alpine", data_dir: /var/lib/postgresql/data}
+      "14": {image: "postgres:14.24-alpine", data_dir: /var/lib/postgresql/data}
+      "13": {image: "postgres:13.23-alpine", data_dir: /var/lib/postgresql/data}
+      "12": {image: "postgres:12.22-alpine", data_dir: /var/lib/postgresql/data}
+    extensions:
+      vector:
+        images:
+          "18": pgvector/pgvector:0.8.6-pg18
+          "17": pgvector/pgvector:0.8.6-pg17
+          "16": pgvector/pgvector:0.8.6-pg16
+          "15": pgvector/pgvector:0.8.6-pg15
+          "14": pgvector/pgvector:0.8.6-pg14
+          "13": pgvector/pgvector:0.8.6-pg13
+      postgis:
+        images:
+          "18": postgis/postgis:18-3.6-alpine
+          "17": postgis/postgis:17-3.5-alpine
+          "16": postgis/postgis:16-3.5-alpine
+          "15": postgis/postgis:15-3.5-alpine
+          "14": postgis/postgis:14-3.5-alpine
+    init_dir: /docker-entrypoint-initdb.d
+    without_password:
+      url: postgresql://{user}@{host}:{port}/{database}
+      environment:
+        POSTGRES_DB: "{database}"
+        POSTGRES_USER: "{user}"
+        POSTGRES_HOST_AUTH_METHOD: trust
     user: postgres
     user_id: 70
     environment:
       POSTGRES_DB: "{database}"
-      POSTGRES_USER: app
+      POSTGRES_USER: "{user}"
       POSTGRES_PASSWORD: "{password}"
     # Over TCP: while it initialises, the image runs a server that listens on the socket only.
-    healthcheck: [CMD, pg_isready, --host=127.0.0.1, --username=app, "--dbname={database}"]
-    shell: [psql, --username=app, "--dbname={database}"]
-    backup: [pg_dump, --username=app, "--dbname={database}", --format=custom]
-    restore: [pg_restore, --username=app, "--dbname={database}", --clean, --if-exists, --no-owner, --single-transaction]
+    healthcheck: [CMD, pg_isready, --host=127.0.0.1, "--username={user}", "--dbname={database}"]
+    shell: [psql, "--username={user}", "--dbname={database}"]
+    backup: [pg_dump, "--username={user}", "--dbname={database}", --format=custom]
+    restore: [pg_restore, "--username={user}", "--dbname={database}", --clean, --if-exists, --no-owner, --single-transaction]
     writable: [/tmp, /var/run/postgresql]
     # PostgreSQL wants an empty folder of its own.
     volume_environment:
@@ -37,7 +64,7 @@ resources:
       port: 9187
       environment:
         DATA_SOURCE_URI: "{host}:{port}/{database}?sslmode=disable"
-        DATA_SOURCE_USER: app
+        DATA_SOURCE_USER: "{user}"
         DATA_SOURCE_PASS: "{password}"
       up: pg_up
       load: pg_stat_database_numbackends
@@ -63,6 +90,7 @@ resources:
         "15": 2027-11-11
         "14": 2026-11-12
         "13": 2025-11-13
+        "12": 2024-11-21
   redis:
     title: Redis
     aliases: [valkey]
@@ -86,6 +114,10 @@ resources:
       - sh
       - -c
       - exec valkey-server --appendonly yes --requirepass "${REDISCLI_AUTH:?run ./idp init}"
+    without_password:
+      url: redis://{host}:{port}/0
+      environment: {}
+      command: [valkey-server, --appendonly, "yes", --protected-mode, "no"]
     healthcheck: [CMD-SHELL, valkey-cli ping | grep -q PONG]
     shell: [valkey-cli]
     exporter:
@@ -120,20 +152,38 @@ resources:
     name_suffix: mysql
     port: 3306
     variable: MYSQL_URL
-    url: mysql://app:{password}@{host}:{port}/{database}
+    url: mysql://{user}:{password}@{host}:{port}/{database}
     system_databases: [mysql, sys, information_schema, performance_schema]
     default_version: "9"
     versions:
       "9": {image: "mysql:9.7.2", data_dir: /var/lib/mysql}
       "8": {image: "mysql:8.4.11", data_dir: /var/lib/mysql}
     older_versions: ["5"]
+    extensions:
+      # Older clients know no other way to sign in. MySQL 9 has removed it.
+      mysql_native_password:
+        images: {"8": "mysql:8.4.11"}
+        arguments: [--mysql-native-password=ON, --authentication-policy=mysql_native_password]
+    init_dir: /docker-entrypoint-initdb.d
+    # The image refuses to create a user of this name, and any other user with no password.
+    as_root:
+      environment:
+        MYSQL_DATABASE: "{database}"
+        MYSQL_PASSWORD: "{password}"
+        MYSQL_ROOT_PASSWORD: "{password}"
+        MYSQL_ROOT_HOST: "%"
+    without_password:
+      environment:
+        MYSQL_DATABASE: "{database}"
+        MYSQL_ALLOW_EMPTY_PASSWORD: "yes"
+        MYSQL_ROOT_HOST: "%"
     user: mysql
     user_id: 999
     size: medium
     start_seconds: 180
     environment:
       MYSQL_DATABASE: "{database}"
-      MYSQL_USER: app
+      MYSQL_USER: "{user}"
       MYSQL_PASSWORD: "{password}"
       # The image requires one. Root can sign in only from inside the container.
       MYSQL_ROOT_PASSWORD: "{password}"
@@ -142,21 +192,21 @@ resources:
     # With the performance schema it idles at 490 MB, and would be killed at the smallest size.
     command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --performance-schema=OFF, --mysqlx=OFF]
     # Over TCP, as for PostgreSQL. A refusal counts as an answer.
-    healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, --user=app]
-    shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app {database}']
+    healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, "--user={user}"]
+    shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user={user} {database}']
     backup:
       - sh
       - -c
       - >-
-        MYSQL_PWD="$MYSQL_PASSWORD" exec mysqldump --user=app --single-transaction --no-tablespaces
+        MYSQL_PWD="$MYSQL_PASSWORD" exec mysqldump --user={user} --single-transaction --no-tablespaces
         --set-gtid-purged=OFF --routines --events {database}
-    restore: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user=app --binary-mode {database}']
+    restore: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user={user} --binary-mode {database}']
     writable: [/tmp, /var/run/mysqld]
     exporter:
       image: prom/mysqld-exporter:v0.18.0
       port: 9104
       # `app` may not ask about replication, and there is none.
-      command: ["--mysqld.address={host}:{port}", --mysqld.username=app, --no-collect.slave_status]
+      command: ["--mysqld.address={host}:{port}", "--mysqld.username={user}", --no-collect.slave_status]
       environment:
         MYSQLD_EXPORTER_PASSWORD: "{password}"
       up: mysql_up
@@ -186,19 +236,33 @@ resources:
     name_suffix: mongo
     port: 27017
     variable: MONGODB_URL
-    url: mongodb://app:{password}@{host}:{port}/{database}?authSource=admin
+    url: mongodb://{user}:{password}@{host}:{port}/{database}?authSource=admin
     system_databases: [admin, config, local]
     default_version: "8"
     versions:
       "8": {image: "mongo:8.0.29-noble", data_dir: /data/db}
       "7": {image: "mongo:7.0.40-jammy", data_dir: /data/db}
     older_versions: ["3", "4", "5", "6"]
+    init_dir: /docker-entrypoint-initdb.d
+    init_environment:
+      MONGO_INITDB_DATABASE: "{database}"
+    without_password:
+      url: mongodb://{host}:{port}/{database}
+      environment:
+        GLIBC_TUNABLES: glibc.pthread.rseq=1
+      command: [mongod, --quiet]
+      backup: [mongodump, --quiet, "--db={database}", --archive, --gzip]
+      restore: [mongorestore, --quiet, "--nsInclude={database}.*", --archive, --gzip, --drop, --stopOnError]
+      shell: [mongosh, --quiet, "{database}"]
+      exporter:
+        environment:
+          MONGODB_URI: mongodb://{host}:{port}/admin
     user: mongodb
     user_id: 999
     size: medium
     start_seconds: 90
     environment:
-      MONGO_INITDB_ROOT_USERNAME: app
+      MONGO_INITDB_ROOT_USERNAME: "{user}"
       MONGO_INITDB_ROOT_PASSWORD: "{password}"
       # The image's own setting turns on an allocator cache that crashes on Linux 6.19 (SERVER-121912).
       GLIBC_TUNABLES: glibc.pthread.rseq=1
@@ -210,19 +274,19 @@ resources:
       - sh
       - -c
       - >-
-        exec mongodump --quiet --username=app --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
+        exec mongodump --quiet --username={user} --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
         --db={database} --archive --gzip
     restore:
       - sh
       - -c
       - >-
-        exec mongorestore --quiet --username=app --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
+        exec mongorestore --quiet --username={user} --password="$MONGO_INITDB_ROOT_PASSWORD" --authenticationDatabase=admin
         --nsInclude='{database}.*' --archive --gzip --drop --stopOnError
     shell:
       - mongosh
       - --quiet
       - --shell
-      - --eval=void db.getSiblingDB("admin").auth("app", process.env.MONGO_INITDB_ROOT_PASSWORD)
+      - --eval=void db.getSiblingDB("admin").auth("{user}", process.env.MONGO_INITDB_ROOT_PASSWORD)
       - "{database}"
     writable: [/tmp]
     exporter:
@@ -230,7 +294,7 @@ resources:
       port: 9216
       command: [--collector.diagnosticdata]
       environment:
-        MONGODB_URI: mongodb://app:{password}@{host}:{port}/admin
+        MONGODB_URI: mongodb://{user}:{password}@{host}:{port}/admin
       up: mongodb_up
       load: mongodb_ss_connections{conn_type="current"}
       load_title: connections
@@ -257,7 +321,7 @@ resources:
     port: 5672
     tls_port: 5671
     variable: AMQP_URL
-    url: amqp://app:{password}@{host}:{port}
+    url: amqp://{user}:{password}@{host}:{port}
     default_version: "4"
     versions:
       "4": {image: "rabbitmq:4.3.5-alpine", data_dir: /var/lib/rabbitmq}
@@ -266,7 +330,7 @@ resources:
     user_id: 100
     start_seconds: 90
     environment:
-      RABBITMQ_DEFAULT_USER: app
+      RABBITMQ_DEFAULT_USER: "{user}"
       RABBITMQ_DEFAULT_PASS: "{password}"
       # It keeps its data under this name, which would else follow the container's.
       RABBITMQ_NODENAME: rabbit@localhost
@@ -316,7 +380,7 @@ resources:
     name_suffix: kafka
     port: 9092
     variable: KAFKA_URL
-    url: kafka://app:{password}@{host}:{port}
+    url: kafka://{user}:{password}@{host}:{port}
     default_version: "4"
     versions:
       "4": {image: "apache/kafka:4.3.1", data_dir: /var/lib/kafka/data}
@@ -325,7 +389,7 @@ resources:
     user_id: 1000
     size: medium
     start_seconds: 120
-    environment:
+    environment: &kafka-environment
       APP_PASSWORD: "{password}"
       KAFKA_NODE_ID: "1"
       KAFKA_PROCESS_ROLES: broker,controller
@@ -338,7 +402,7 @@ resources:
       KAFKA_INTER_BROKER_LISTENER_NAME: LOCAL
       KAFKA_SASL_ENABLED_MECHANISMS: PLAIN
       KAFKA_LISTENER_NAME_CLIENT_PLAIN_SASL_JAAS_CONFIG: &kafka-users >-
-        org.apache.kafka.common.security.plain.PlainLoginModule required user_app="{password}";
+        org.apache.kafka.common.security.plain.PlainLoginModule required user_{user}="{password}";
       # Kafka takes each folder in this one, such as lost+found, for a partition.
       KAFKA_LOG_DIRS: /var/lib/kafka/data/topics
       # Its own topics ask for three nodes.
@@ -353,11 +417,24 @@ resources:
     # Kafka tells each client where to connect, so those on the host need a listener that names their address.
     host_listener:
       port: 9095
-      environment:
+      environment: &kafka-host-environment
         KAFKA_LISTENERS: CLIENT://:{port},CONTROLLER://127.0.0.1:9093,LOCAL://127.0.0.1:9094,HOST://:9095
         KAFKA_ADVERTISED_LISTENERS: CLIENT://{host}:{port},LOCAL://127.0.0.1:9094,HOST://127.0.0.1:{published}
         KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT,LOCAL:PLAINTEXT,HOST:SASL_PLAINTEXT
         KAFKA_LISTENER_NAME_HOST_PLAIN_SASL_JAAS_CONFIG: *kafka-users
+    without_password:
+      url: kafka://{host}:{port}
+      environment:
+        <<: *kafka-environment
+        KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT,LOCAL:PLAINTEXT
+      host_listener:
+        environment:
+          <<: *kafka-host-environment
+          KAFKA_LISTENER_SECURITY_PROTOCOL_MAP: CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT,LOCAL:PLAINTEXT,HOST:PLAINTEXT
+      command: [/etc/kafka/docker/run]
+      exporter:
+        command: ["--kafka.server={host}:{port}", --kafka.version=3.6.0]
+        environment: {}
     command: [sh, -c, ': "${APP_PASSWORD:?run ./idp init}"; exec /etc/kafka/docker/run']
     # The port opens last. Kafka's own tools would start a second JVM each time.
     healthcheck: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/{port}"]
@@ -372,7 +449,7 @@ resources:
       image: danielqsj/kafka-exporter:v1.9.0
       port: 9308
       # Left alone, it speaks a version of the protocol that Kafka 4 has dropped.
-      command: ["--kafka.server={host}:{port}", --kafka.version=3.6.0, --sasl.enabled, --sasl.mechanism=plain, --sasl.username=app]
+      command: ["--kafka.server={host}:{port}", --kafka.version=3.6.0, --sasl.enabled, --sasl.mechanism=plain, "--sasl.username={user}"]
       environment:
         SASL_USER_PASSWORD: "{password}"
       up: kafka_brokers

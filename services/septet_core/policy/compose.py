@@ -19,9 +19,12 @@ _PASSWORD_FLAG = re.compile(r"--(?:requirepass|password|masterauth)[= ][\"']?(?!
 
 
 def check_compose(document: Node) -> Iterator[Hit]:
-    for service in document["services"].fields.values():
-        # With `build`, `image` only names the result.
-        if (image := service["image"]) and not service["build"]:
+    services = document["services"].fields
+    built = {f"{document['name'].text}-{name}" for name, service in services.items() if service["build"]}
+    for service in services.values():
+        # With `build`, `image` only names the result, which other containers of this file may run too.
+        image = service["image"]
+        if image and not service["build"] and not (image.text in built and service["pull_policy"].text == "never"):
             yield from check_image(substitute(image.text, {}), image.line, image.subject)
         if is_root(substitute((user := service["user"]).text, {})):
             yield Hit(rules.ROOT_USER, user.line, user.subject, "the container runs as root")

@@ -10,6 +10,7 @@ _SUBSTITUTION = re.compile(r"\$\{(\w+)(?::?-([^}]{0,500}))?\}|\$(\w+)")
 # These number their releases with two parts. For the rest, 3.14 moves with every patch.
 _TWO_PART_VERSIONS = {"postgres", "debian", "ubuntu"}
 _JAVA_8 = r"8u\d+-b\d+"
+_POSTGIS = r"postgis/postgis:\d+-\d+\.\d+"  # Its makers publish nothing more exact.
 
 
 def substitute(text: str, values: dict[str, str]) -> str:
@@ -22,7 +23,7 @@ def check_image(reference: str, line: int, subject: str) -> Iterator[Hit]:
         return
     tag = reference.rsplit("/", 1)[-1].partition(":")[2]
     dots = 1 if image_name(reference) in _TWO_PART_VERSIONS else 2
-    if not re.match(rf"v?\d+(\.\d+){{{dots},}}|{_JAVA_8}", tag):
+    if not re.match(rf"v?\d+(\.\d+){{{dots},}}|{_JAVA_8}", tag) and not re.match(_POSTGIS, reference):
         yield Hit(FLOATING_TAG, line, subject, f"{reference} can be a different image tomorrow")
 
 

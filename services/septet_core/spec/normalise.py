@@ -40,4 +40,6 @@ def _respell(fields: dict[str, Any]) -> dict[str, Any]:
         fields[key] = [valid_name(name) for name in fields[key]]
     if "connect" in fields:
         fields["connect"] = {valid_name(name): variables for name, variables in fields["connect"].items()}
+    if routes := fields.get("local", {}).get("localhost"):
+        fields["local"]["localhost"] = {port: valid_name(name) for port, name in routes.items()}
     return fields

@@ -6,13 +6,14 @@ from septet_core import names
 from septet_core.catalog import CONTAINER, load_catalog
 from septet_core.spec.adoption_checks import check_adoption
 from septet_core.spec.problems import Problem, not_one_of
+from septet_core.spec.runtime_checks import check_runtime
 from septet_core.spec.schedule import five_fields
 from septet_core.spec.source import FieldPath
 from septet_core.spec.value_checks import check_choice, check_replicas, chosen
 from septet_schemas.spec import ServiceSpec
 
 PORT_VARIABLE = "PORT"
-_ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_path")
+_ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_path", "protocol")
 
 
 def check_service(
@@ -23,6 +24,7 @@ def check_service(
     yield from _check_stack(field, service)
     yield from _check_kind(field, service)
     yield from check_adoption(field, service)
+    yield from check_runtime(field, service, kind_of(service), services, resource_types)
     yield from check_replicas((*field, "replicas"), service.replicas)
     yield from _check_links(field, service, services, resource_types)
     yield from check_variables(field, service, resource_types)

@@ -1,0 +1,49 @@
+"""Whether each adopted service is expected to start in the local stack, and what it still needs."""
+
+from typing import Any, Literal
+
+from septet_schemas.base import Contract
+from septet_schemas.facts import ArchitectFacts
+from septet_schemas.plan import Service
+from septet_schemas.spec import LocalService, ServiceSpec
+from septet_schemas.survey import Blocker
+
+
+class Verdict(Contract):
+    service: str
+    status: Literal["ready", "needs-secrets", "not-ready"]
+    secrets: list[str]
+    needs: list[str]
+
+
+def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
+    blockers = (platform.lock.surveyed and platform.lock.surveyed.blockers) or []
+    specs = platform.spec.services or {}
+    verdicts = []
+    for name, service in ((name, service) for name, service in platform.services.items() if service.adopted):
+        open_ones = [b for b in blockers if b.service == name and not _is_settled(b, service, specs[name])]
+        local = service.local or LocalService()
+        given = {*(local.random_secrets or []), *(local.env or {})}
+        existing = filter(None, (platform.resources[link.name].secret for link in service.uses))
+        secrets = [secret for secret in (*service.secrets, *existing) if secret not in given]
+        verdicts.append(
+            Verdict(
+                service=name,
+                status="not-ready" if open_ones else "needs-secrets" if secrets else "ready",
+                secrets=secrets,
+                needs=[f"{blocker.evidence} {blocker.fix}" for blocker in open_ones],
+            )
+        )
+    return verdicts
+
+
+def _is_settled(blocker: Blocker, service: Service, spec: ServiceSpec) -> bool:
+    """The survey's other blockers last until the next survey."""
+    if blocker.variable:
+        linked = (name for link in (*service.uses, *service.calls) for name in (link.variable, *link.also))
+        local = (service.local and service.local.env) or {}
+        return blocker.variable in {*service.env, *service.secrets, *local, *linked}
+    value: Any = spec.model_dump(mode="json", exclude_none=True)
+    for key in (blocker.field or "").split("."):
+        value = value.get(key) if isinstance(value, dict) else None
+    return value is not None

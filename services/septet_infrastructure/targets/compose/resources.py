@@ -1,0 +1,46 @@
+"""A resource's container."""
+
+from typing import Any
+
+from septet_core.containers import confinement, filled_for, healthcheck, loopback_port, server_of
+from septet_core.yaml_text import Inline, without_empty
+from septet_infrastructure.targets.compose.mounts import read_only
+from septet_schemas.facts import Container
+from septet_schemas.plan import Resource
+from septet_schemas.spec import Layout
+
+
+def server(resource: Resource, container: Container, layout: Layout) -> dict[str, Any]:
+    entry = server_of(resource)
+    on_the_host = published(resource) if resource.host_port else {}
+    environment = {name: filled_for(value, resource) for name, value in entry.environment.items()}
+    scripts = [
+        read_only(path, f"{entry.init_dir}/{name}".rstrip("/"), layout) for path, name in resource.init_files.items()
+    ]
+    aliases = resource.local and resource.local.hosts
+    return without_empty(
+        {
+            "image": resource.image,
+            "user": entry.user,
+            "command": [filled_for(word, resource) for word in entry.command or []],
+            "ports": on_the_host.get("ports"),
+            "networks": aliases and {"default": {"aliases": Inline(aliases)}},
+            "environment": environment | on_the_host.get("environment", {}),
+            "volumes": [f"{container.volume}:{entry.versions[resource.version].data_dir}", *scripts],
+            "healthcheck": healthcheck([filled_for(word, resource) for word in entry.healthcheck], entry.start_seconds),
+            **confinement(),
+        }
+    )
+
+
+def published(resource: Resource) -> dict[str, Any]:
+    """What a resource needs to be reached from the host."""
+    if not (host_port := resource.host_port or resource.dev_port):
+        return {}
+    listener = server_of(resource).host_listener
+    environment = {
+        name: filled_for(value, resource) for name, value in (listener.environment if listener else {}).items()
+    }
+    return without_empty(
+        {"ports": Inline([loopback_port(host_port, (listener or resource).port)]), "environment": environment}
+    )
