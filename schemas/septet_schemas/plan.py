@@ -97,6 +97,10 @@ class Service(Contract):
     local: LocalService | None = None
 
     @property
+    def local_volumes(self) -> dict[str, str]:
+        return {**(self.volumes or {}), **((self.local and self.local.volumes) or {})}
+
+    @property
     def is_hardened_locally(self) -> bool:
         return not self.local or self.local.hardened is not False
 

@@ -108,6 +108,7 @@ class LocalService(Contract):
         None, description="false runs it as its image's own user, with a writable root file system."
     )
     env: dict[Variable, Scalar] | None = Field(None, description="Variables that are added or replaced.")
+    volumes: Volumes | None = Field(None, description="Further folders that persist.")
     files: Files | None = Field(None, description="Further files of the repository to mount.")
     random_secrets: list[Variable] | None = Field(None, description="Those of `secrets` that get a random value.")
     localhost: dict[Port, Label] | None = Field(

@@ -18,7 +18,7 @@ def check_runtime(field: FieldPath, service: ServiceSpec, kind: str, *taken: Col
     """`taken` holds the names of the services, and of the resources."""
     local, name = service.local or LocalService(), names.valid_name(field[-1])
     files = {**(service.files or {}), **(local.files or {})}
-    targets = [*(service.volumes or {}).values(), *files.values()]
+    targets = [*{**(service.volumes or {}), **(local.volumes or {})}.values(), *files.values()]
     mounted = Counter(path.rstrip("/") for path in (*targets, *dict.fromkeys(["/tmp", *(service.writable or [])])))
     for path in targets:
         if mounted[path.rstrip("/")] > 1 or path == "/":

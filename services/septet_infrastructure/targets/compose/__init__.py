@@ -17,7 +17,7 @@ COMPOSE_FILE = "compose.yaml"
 
 def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
     started_first = _start_order(platform.services)
-    containers = {}
+    containers: dict[str, services.Definition] = {}
     for name, service in platform.services.items():
         own = services.Containers(service, platform, facts.containers[name].image, _limits(facts.containers[name]))
         containers |= own.by_name(started_first[name])
@@ -25,7 +25,7 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         server = resources.server(resource, facts.containers[name], platform.layout)
         containers[name] = server | _limits(facts.containers[name])
     volumes = [container.volume for container in facts.containers.values() if container.volume]
-    volumes += [shared_volume(name) for service in platform.services.values() for name in service.volumes or {}]
+    volumes += [shared_volume(name) for service in platform.services.values() for name in service.local_volumes]
     compose = {
         "name": platform.name,
         "include": sorted({tool.compose_file for tool in platform.tools.values()}),

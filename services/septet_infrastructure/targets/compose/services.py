@@ -63,7 +63,7 @@ class Containers:
         """A new volume belongs to root, unless the image has that folder. Only an image left as it is knows best."""
         service = self.service
         is_ours = service.adopted and not service.adopted.build.dockerfile
-        return bool(service.volumes and (service.is_hardened_locally or is_ours))
+        return bool(service.local_volumes and (service.is_hardened_locally or is_ours))
 
     @property
     def _ports(self) -> Inline:
@@ -72,11 +72,11 @@ class Containers:
 
     @property
     def _volumes(self) -> list[str]:
-        return [f"{names.shared_volume(name)}:{path}" for name, path in (self.service.volumes or {}).items()]
+        return [f"{names.shared_volume(name)}:{path}" for name, path in self.service.local_volumes.items()]
 
     def _main(self, started_first: list[str]) -> Definition:
         service = self.service
-        source = {"image": service.image} if service.image else {"build": self._build()}
+        source: Definition = {"image": service.image} if service.image else {"build": self._build()}
         container = source | self._shared(service.command)
         container["depends_on"] |= dict.fromkeys(started_first, _STARTED)
         if service.migrate:
@@ -170,7 +170,7 @@ class Containers:
         owner = f"{self.service.user}:{self.service.user}"
         return {
             "image": _tool_image(),
-            "entrypoint": Inline(["chown", "-R", owner, *(self.service.volumes or {}).values()]),
+            "entrypoint": Inline(["chown", "-R", owner, *self.service.local_volumes.values()]),
             "profiles": [],
             "network_mode": "none",
             "volumes": self._volumes,
