@@ -7,7 +7,7 @@ EXTRAS := $(if $(filter-out none,$(SEPTET_MODEL))$(findstring --model,$(EVAL_ARG
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint wheel installs llm eval bench chaos histories fuzz tools schemas lock go-modules deploy destroy
+.PHONY: run test quick catalog lint wheel installs llm eval starts bench chaos histories fuzz tools schemas lock go-modules deploy destroy
 
 run: .venv/$(EXTRAS).installed
 	$(BIN)/septet run "$(TASK)" -o out/
@@ -40,6 +40,9 @@ llm: .venv/llm.installed
 
 eval: .venv/$(EXTRAS).installed
 	$(BIN)/python -m benchmarks.score_requests $(EVAL_ARGS)
+
+starts: tools
+	$(BIN)/python -m benchmarks.starts $(STARTS_ARGS)
 
 bench: .tools/bench/installed
 	.tools/bench/bin/python -m compileall -q schemas services benchmarks

@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 from septet.emulator import free_port
+from testbed.engine import Engine
+from testbed.layers import Unavailable
 from tests.support import pubsub, tools
 from tests.support.images import Buildah
 from tests.support.platforms import TASK, build, write
@@ -37,8 +39,11 @@ def pytest_itemcollected(item):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
+def pytest_runtest_makereport(item, call):
     report = yield
+    if call.excinfo and call.excinfo.errisinstance(Unavailable):
+        report.outcome = "skipped"
+        report.longrepr = (str(item.path), item.location[1] + 1, f"{call.excinfo.value}; run `make tools` as root")
     if report.skipped and item.config.getoption("--fail-on-skip"):
         report.outcome = "failed"
         report.longrepr = f"skipped, which --fail-on-skip forbids: {report.longrepr[-1]}"
@@ -94,6 +99,15 @@ def rest(emulator_host, monkeypatch):
     monkeypatch.setenv("PUBSUB_EMULATOR_HOST", emulator_host)
     monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", project)
     return pubsub.Rest(emulator_host, project)
+
+
+@pytest.fixture(scope="session")
+def engine(tmp_path_factory):
+    """A private Docker engine. A test is skipped if it, or a layer of a stand-in, is not installed."""
+    home = tmp_path_factory.mktemp("engine")
+    with Engine(home) as started:
+        yield started
+    shutil.rmtree(home / "data")
 
 
 @pytest.fixture(scope="session")

@@ -33,6 +33,7 @@ def isolate_environment(environment):
         PIP_NO_INDEX="1",
         PIP_FIND_LINKS=str(TOOLS / "wheels"),
         PIP_DISABLE_PIP_VERSION_CHECK="1",
+        TESTBED_OFFLINE="1",
         TRIVY_SKIP_CHECK_UPDATE="true",
         TRIVY_SKIP_VERSION_CHECK="true",
         TRIVY_DISABLE_TELEMETRY="true",

@@ -1,0 +1,31 @@
+"""Stand-ins for the servers of a platform: the real program, with its image's user, paths and entry point."""
+
+from collections.abc import Callable
+
+from testbed.servers import brokers, databases, monitoring
+from testbed.standin import Reference, StandIn
+
+_BY_REPOSITORY: dict[str, Callable[[Reference], StandIn]] = {
+    "postgres": databases.postgres,
+    "pgvector/pgvector": databases.postgres,
+    "postgis/postgis": databases.postgres,
+    "valkey/valkey": databases.valkey,
+    "mysql": databases.mysql,
+    "mongo": databases.mongo,
+    "rabbitmq": brokers.rabbitmq,
+    "apache/kafka": brokers.kafka,
+    "prom/prometheus": monitoring.prometheus,
+    "prom/alertmanager": monitoring.alertmanager,
+    "prom/blackbox-exporter": monitoring.blackbox_exporter,
+    "grafana/grafana": monitoring.grafana,
+    "quay.io/prometheuscommunity/postgres-exporter": monitoring.postgres_exporter,
+    "oliver006/redis_exporter": monitoring.redis_exporter,
+    "prom/mysqld-exporter": monitoring.mysql_exporter,
+    "percona/mongodb_exporter": monitoring.mongodb_exporter,
+    "danielqsj/kafka-exporter": monitoring.kafka_exporter,
+}
+
+
+def stand_in(reference: Reference) -> StandIn | None:
+    recipe = _BY_REPOSITORY.get(reference.repository)
+    return recipe(reference) if recipe else None
