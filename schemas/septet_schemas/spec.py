@@ -111,6 +111,9 @@ class LocalService(Contract):
     volumes: Volumes | None = Field(None, description="Further folders that persist.")
     files: Files | None = Field(None, description="Further files of the repository to mount.")
     random_secrets: list[Variable] | None = Field(None, description="Those of `secrets` that get a random value.")
+    secrets_from: dict[Source, list[Variable]] | None = Field(
+        None, description="By env file of the repository, those of `secrets` that start with its sample value."
+    )
     localhost: dict[Port, Label] | None = Field(
         None, description="By port of its own localhost, the resource or service that code written for it expects."
     )

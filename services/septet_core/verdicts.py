@@ -24,6 +24,7 @@ def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
         open_ones = [b for b in blockers if b.service == name and not _is_settled(b, service, specs[name])]
         local = service.local or LocalService()
         given = {*(local.random_secrets or []), *(local.env or {})}
+        given |= {secret for listed in (local.secrets_from or {}).values() for secret in listed}
         existing = filter(None, (platform.resources[link.name].secret for link in service.uses))
         secrets = [secret for secret in (*service.secrets, *existing) if secret not in given]
         verdicts.append(

@@ -42,8 +42,10 @@ def check_runtime(field: FieldPath, service: ServiceSpec, kind: str, *taken: Col
 
 def _check_local(field: FieldPath, service: ServiceSpec, local: LocalService, name: str) -> Iterator[Problem]:
     secrets = service.secrets or []
-    for secret in (secret for secret in local.random_secrets or [] if secret not in secrets):
-        yield Problem((*field, "random_secrets"), not_one_of(secret, "one of its `secrets`", secrets))
+    sampled = [secret for listed in (local.secrets_from or {}).values() for secret in listed]
+    for key, listed in (("random_secrets", local.random_secrets or []), ("secrets_from", sampled)):
+        for secret in (secret for secret in listed if secret not in secrets):
+            yield Problem((*field, key), not_one_of(secret, "one of its `secrets`", secrets))
     linked = [name, *map(names.valid_name, [*(service.uses or []), *(service.calls or [])])]
     for port, other in (local.localhost or {}).items():
         here = (*field, "localhost", str(port))
