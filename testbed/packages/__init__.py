@@ -28,7 +28,7 @@ def fetch(folder: Path) -> list[str]:
 
 @contextmanager
 def serve(engine: Engine, store: Path = STORE) -> Iterator[None]:
-    """Runs the mirror in the engine's network. Its log, of requests that it could not answer, is in the engine's home."""
+    """Runs the mirror in the engine's network. What it could not answer is in mirror.log, in the engine's home."""
     command = [sys.executable, "-m", "testbed.packages.mirror", HOST_ADDRESS, store, trust.authority()]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     log = engine.home / "mirror.log"

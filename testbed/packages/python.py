@@ -13,7 +13,6 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
-from septet_core.catalog import load_catalog
 from testbed.packages import store
 from testbed.packages.project import Project, operands, read
 from testbed.toolchains import python
@@ -21,6 +20,7 @@ from testbed.toolchains import python
 _VALUED = ("-r", "--requirement", "-c", "--constraint", "-e", "-t", "--target", "--prefix", "-w", "--wheel-dir", "-f")
 # What pip installs to build a package that has no wheel and names nothing.
 _BUILD_TOOLS = ["pip", "setuptools", "wheel"]
+_WITHOUT_A_DOCKERFILE = (3, 12)
 _NO_LOCAL_WHEELS = {"PIP_FIND_LINKS": ""}
 
 
@@ -57,9 +57,8 @@ def fetch(project: Project) -> Iterator[store.Job]:
     sets, locks = list(filter(None, requirement_sets(project))), list(locked_pins(project))
     if not sets and not locks:
         return
-    default = tuple(map(int, load_catalog().adoption["python"].default_version.split(".")))
     images = [image for image in project.images("python", "ghcr.io/astral-sh/uv") if "python" in str(image)]
-    for version in sorted(set(map(python.version_of, images)) or {default}):
+    for version in sorted(set(map(python.version_of, images)) or {_WITHOUT_A_DOCKERFILE}):
         for requirements in (_BUILD_TOOLS, *sets):
             yield store.Job(("python", version, requirements), partial(_resolve_and_download, version, requirements))
         for pins in locks:

@@ -33,7 +33,8 @@ def image(reference: Reference) -> StandIn:
     major = reference.version[0] if reference.version else _NAMED.get(reference.tag.partition("-")[0], _NEWEST)
     node = conda.toolchain("/usr/local", f"nodejs={major}", keep=r"node|np[mx]|corepack|uv")
     yarn = _from_npm(f"yarn@{_YARN}", f"opt/yarn-v{_YARN}", {"yarn": "bin/yarn", "yarnpkg": "bin/yarn"})
-    return _with_entrypoint("node", [*systems.under(reference), node, yarn])
+    # The real images have had no Yarn since Node.js 26.
+    return _with_entrypoint("node", [*systems.under(reference), node, *([yarn] if major < 26 else [])])
 
 
 def bun_image(reference: Reference) -> StandIn:
