@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 import shlex
+from itertools import takewhile
 
 from septet_core.catalog import load_catalog
 from septet_core.catalog.adoption import WORKDIR
@@ -14,6 +15,8 @@ from septet_schemas.plan import Adopted, Service
 from septet_schemas.spec import Layout
 
 TEMPLATES = Templates("septet_infrastructure")
+_NEEDS_NODE = re.compile(r"(\w+=\S* )*(npm|npx|yarn|node) ")
+_ENV_FILE_KEPT = re.compile(r"!([\w.-]+/)*(\.env[\w.-]+|[\w.-]+\.env)")
 
 
 def image_files(service: Service, layout: Layout) -> list[File]:
@@ -39,7 +42,11 @@ def image_files(service: Service, layout: Layout) -> list[File]:
 
 def _for_adopted(service: Service, adopted: Adopted, layout: Layout) -> list[File]:
     build, entry = adopted.build, load_catalog().adoption[adopted.runtime]
-    toolchain = entry.versions[entry.nearest(build.version)]
+    toolchain = entry.toolchain(build.version)
+    steps = build.steps or []
+    # Only Node.js's image has npm, so elsewhere the steps that build a front end get a stage of their own.
+    asset_steps = [] if adopted.runtime == "node" else list(takewhile(_NEEDS_NODE.match, steps))
+    project = build.root or service.context
 
     def within(path: str, folder: str = service.context) -> str:
         return posixpath.relpath(f"/{path}", f"/{folder}")
@@ -48,11 +55,18 @@ def _for_adopted(service: Service, adopted: Adopted, layout: Layout) -> list[Fil
     values = {
         "service": service,
         "build": build,
-        "pins": entry.pins,
+        "pins": entry.pins | toolchain.pins,
         "build_image": toolchain.tools.get(build.manager or "", toolchain.build),
-        "run_image": toolchain.run,
+        "run_image": (build.packages and toolchain.run_with_apt) or toolchain.run,
+        "node_image": load_catalog().adoption["node"].toolchain(None).build,
+        "asset_steps": list(map(_as_run, asset_steps)),
+        "steps": list(map(_as_run, steps[len(asset_steps) :])),
+        "chown": "" if service.is_hardened_locally else f" --chown={service.user}:{service.user}",
+        "env_files": list(filter(_ENV_FILE_KEPT.fullmatch, build.ignore or [])),
         "within": within,
-        "inner": within(service.path),
+        "inner": within(service.path, project),
+        "project": project,
+        "below": "" if project == service.context else f"/{within(project)}",
         "home": posixpath.normpath(f"{WORKDIR}/{within(service.path)}"),
         "root": WORKDIR,
         "start_seconds": load_catalog().runtimes[adopted.runtime].start_seconds,
@@ -64,6 +78,12 @@ def _for_adopted(service: Service, adopted: Adopted, layout: Layout) -> list[Fil
         File(path=service.dockerfile, content=TEMPLATES.render(f"adopted/{adopted.runtime}.Dockerfile.j2", **values)),
         File(path=f"{service.dockerfile}.dockerignore", content=TEMPLATES.render("adopted/dockerignore.j2", **values)),
     ]
+
+
+def _as_run(step: str) -> str:
+    """Anything but plain words is written as JSON, where no line break, flag or here-document can end the step."""
+    is_plain = re.fullmatch(r"[\w./][\w./:=@,+ -]*", step, re.ASCII)
+    return step.strip() if is_plain else json.dumps(["sh", "-c", step])
 
 
 def _as_process(command: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Settles how a service that has its source already is built."""
 
 from septet_core.catalog import load_catalog
+from septet_core.catalog.adoption import Adoption
 from septet_core.spec.adoption_checks import adopted_runtime
 from septet_platform_architect.record import Record
 from septet_schemas.plan import Adopted
@@ -23,7 +24,15 @@ def plan_adoption(at: str, spec: ServiceSpec, path: str, record: Record) -> Adop
         entry, asked = load_catalog().adoption[runtime], spec.build.version
         version = entry.nearest(asked)
         if not f"{asked}.".startswith(f"{version}."):
-            reason = f"It asks for {asked}, and this is the nearest that has an image." if asked else "It states none."
-            record.add(f"{at}.build.version", version, "default", reason)
+            record.add(f"{at}.build.version", version, "default", _why_another_version(entry, asked))
         settled |= {"manager": spec.build.manager or entry.managers[0], "version": version}
     return Adopted(runtime=runtime, framework=spec.framework, build=spec.build.model_copy(update=settled))
+
+
+def _why_another_version(entry: Adoption, asked: str | None) -> str:
+    if not asked:
+        return "It states none."
+    series = asked.split(".")[: len(entry.default_version.split("."))]
+    if old := next((known for known in entry.end_of_life if known.split(".")[: len(series)] == series), None):
+        return f"It asks for {asked}, which gets no more security fixes. Write {old} to build with it anyway."
+    return f"It asks for {asked}, and this is the nearest that has an image."

@@ -1,12 +1,13 @@
 """What a language's module makes of one folder."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from septet.survey.clues import Clue
-from septet.survey.paths import folder_of, is_aside, upwards
+from septet.survey.paths import folder_of, is_aside, join, upwards
 from septet.survey.port_names import is_for_serving
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
@@ -19,6 +20,10 @@ class App:
     path: str
     runtime: Clue[str]
     sources: list[str] = field(default_factory=list)
+    module: str | None = None  # The folder of its Go module, if that is not its own.
+    dependencies: Dependencies = field(default_factory=dict)  # What it needs to run.
+    tools: Dependencies = field(default_factory=dict)  # What only its build needs.
+    scripts: dict[str, str] = field(default_factory=dict)  # Of its package.json.
     framework: Clue[str] | None = None
     serves: bool = False  # Its source starts a server. A library that merely depends on a framework does not.
     is_static: bool = False  # It builds into files, which something else must serve.
@@ -29,7 +34,6 @@ class App:
     port_variable: str | None = None  # Its framework reads this by itself.
     usual_port: int | None = None  # None unless it listens.
     health: Clue[str] | None = None
-    migrate: Clue[list[str]] | None = None
     drivers: dict[str, Evidence] = field(default_factory=dict)  # By type of datastore.
     embedded: Evidence | None = None  # It can do with SQLite or the like.
     chosen: dict[str, Evidence] = field(default_factory=dict)  # The datastores that its settings name outright.
@@ -37,6 +41,25 @@ class App:
     env: dict[str, str] = field(default_factory=dict)  # For a Dockerfile of ours.
     writable: list[str] = field(default_factory=list)  # From its folder.
     written_at_start: list[str] = field(default_factory=list)  # By `start`, which their Dockerfile does not run.
+    before_start: str | None = None  # What must run first in an image whose build did not.
+
+    @property
+    def home(self) -> str:
+        """The folder in which its commands run."""
+        return self.module or self.path
+
+    def widen_context(self, folders: Iterable[str]) -> None:
+        """So that a Dockerfile of ours sees these too. Those outside the repository are out of its reach."""
+        context = self.build.get("context") or self.path
+        inside = [folder for folder in folders if not re.match(r"/|\.\.(/|$)", folder)]
+        common = next(above for above in upwards(context) if all(above in upwards(folder) for folder in inside))
+        if self.build and common != context:
+            root = None if self.runtime.value == "python" else self.build.get("root") or context
+            self.build |= {"context": common, "root": root}
+
+
+def relative(path: str, folder: str) -> str:
+    return posixpath.relpath(join("/", path), join("/", folder))
 
 
 def sources_of(tree: Tree, folder: str, homes: Iterable[str], endings: tuple[str, ...] = ("",)) -> list[str]:
@@ -72,12 +95,6 @@ def matching(dependencies: Dependencies, patterns: Mapping[str, str]) -> dict[st
 
 def first(found: Mapping[str, Evidence]) -> Clue[str] | None:
     return next((Clue(name, evidence) for name, evidence in found.items()), None)
-
-
-def version_in(tree: Tree, folder: str, places: Mapping[str, str]) -> str | None:
-    """The first group of the first pattern that matches the nearest file of its name."""
-    hits = (tree.find([path], pattern) for name, pattern in places.items() if (path := tree.nearest(folder, name)))
-    return next((hit[1] for hit in hits if hit), None)
 
 
 def port_in(tree: Tree, paths: list[str], *patterns: str) -> Clue[int] | None:

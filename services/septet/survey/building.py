@@ -1,114 +1,138 @@
 """How a service's image is built and started: by its own Dockerfile if that can be used, or else by one of ours."""
 
-import re
-from dataclasses import dataclass
+import shlex
+from dataclasses import replace
 
-from septet.survey.clues import Clue
-from septet.survey.commands import DEVELOPMENT_SERVER, as_command, is_plain, without_secrets, words_of
-from septet.survey.dockerfiles import FOR_DEVELOPMENT, NO_STAGE, Dockerfile, Stage
+from septet.survey.app import App, relative
+from septet.survey.binding import bound_everywhere, settle_address
+from septet.survey.clues import Clue, unsure
+from septet.survey.commands import DEVELOPMENT_SERVER
+from septet.survey.dockerfile_faults import find_fault
+from septet.survey.dockerfiles import FOR_DEVELOPMENT, NO_STAGE, Dockerfile
 from septet.survey.draft import Draft
+from septet.survey.ignoring import settle_ignore
+from septet.survey.image import Image
+from septet.survey.migrations import cannot_migrate
 from septet.survey.packaging import Packaged
 from septet.survey.paths import folder_of, join
+from septet.survey.procfiles import processes_of
+from septet.survey.scripts import all_that_runs, is_executable, shell_scripts, spelled_out
+from septet.survey.starting import has_no_command, keep_secrets_out, settle_command
+from septet.survey.system_packages import system_packages
 from septet.survey.tree import Tree
-from septet_core.catalog.adoption import WORKDIR
 from septet_schemas.survey import Evidence
+
+__all__ = ["Image", "settle_build"]
 
 _SCRATCH = {"nginx": ["/var/cache/nginx", "/run"], "apache": ["/run/apache2"]}
 
 
-@dataclass(frozen=True)
-class Image:
-    is_theirs: bool
-    stage: Stage  # Of a Dockerfile that is meant for it, whether or not it can be used.
-    command: Clue[str] | None
-
-
 def settle_build(tree: Tree, project: Packaged, draft: Draft) -> Image | None:
     """None if there is no way to build it."""
-    app = project.app
-    if dockerfile := _usable(project, draft):
-        stage = project.stage_of(dockerfile)
-        _use_theirs(project, dockerfile, stage, draft)
-        return Image(True, stage, _settle_command(project, stage, draft))
-    if not app.build or (app.runtime.value in ("python", "node") and not app.start):
+    if usable := _usable(tree, project, draft):
+        dockerfile, image = usable
+        _use_theirs(project, dockerfile, image, draft)
+        image = replace(image, command=settle_command(tree, project, image, draft))
+    elif _can_use_ours(project.app):
+        image = _use_ours(tree, project, draft)
+    else:
         return None
-    _use_ours(tree, project, draft)
-    return Image(False, next(map(project.stage_of, project.dockerfiles), NO_STAGE), app.start)
+    settle_address(tree, project.app, image.command, draft)
+    web = processes_of(tree, project.app).get("web")
+    if web and not (image.command and (image.command.evidence.file == web.file or web[2] in image.command.value)):
+        instead = image.stage.file if image.is_theirs else "Septet's Dockerfile"
+        draft.omit(web.says(f"its web process is not used, since {instead} starts the service another way"))
+    return image
 
 
-def _usable(project: Packaged, draft: Draft) -> Dockerfile | None:
+def _can_use_ours(app: App) -> bool:
+    return bool(app.build and (app.start or app.runtime.value not in ("python", "node")))
+
+
+def _usable(tree: Tree, project: Packaged, draft: Draft) -> tuple[Dockerfile, Image] | None:
     app = project.app
     for dockerfile in project.dockerfiles:
         if (app.build or not app.serves) and FOR_DEVELOPMENT.search(dockerfile.path.removeprefix(app.path)):
             continue
         stage, is_beside = project.stage_of(dockerfile), folder_of(dockerfile.path) == app.path
-        if not project.context_of(dockerfile):
+        if not (context := project.context_of(dockerfile)):
             lacking = dockerfile.lacks(app.path, {})
-            draft.doubt(
-                "dockerfile", dockerfile.path, f"is not used, since it copies {lacking}, which a checkout lacks"
-            )
-        elif stage.ports or stage.command_line or is_beside or project.containers or not app.build:
-            draft.doubts.pop("dockerfile", None)
-            return dockerfile
+            says = f"is not used, since it copies {lacking}, which a checkout lacks"
+            draft.doubt("dockerfile", dockerfile.path, says)
+            continue
+        if not (stage.ports or stage.command_line or is_beside or project.containers or not app.build):
+            continue
+        image = Image(app, context, True, stage)
+        if "dockerfile" in draft.doubts and _can_use_ours(app) and DEVELOPMENT_SERVER.search(stage.command):
+            continue
+        fault = find_fault(tree, dockerfile, image)
+        if _can_use_ours(app) and (fault := fault or _shortcoming(tree, project, image)):
+            draft.doubts["dockerfile"] = unsure(fault, f"is not used, since {fault.says}")
+            continue
+        draft.doubts.pop("dockerfile", None)
+        if fault:
+            draft.doubts["dockerfile"] = unsure(fault, f"may not build or start, since {fault.says}")
+        return dockerfile, image
     return None
 
 
-def _use_theirs(project: Packaged, dockerfile: Dockerfile, stage: Stage, draft: Draft) -> None:
-    context = project.context_of(dockerfile)
+def _shortcoming(tree: Tree, project: Packaged, image: Image) -> Evidence | None:
+    """It builds, and Septet's does better."""
+    if has_no_command(tree, project, image):
+        return Evidence(file=image.stage.file, says="it has no command, and lacks what the usual one needs")
+    command = settle_command(tree, project, image, Draft())
+    if migration := cannot_migrate(tree, replace(image, command=command)):
+        return Evidence(file=image.stage.file, says=f"it leaves out what the migration needs ({migration.file})")
+    return None
+
+
+def _use_theirs(project: Packaged, dockerfile: Dockerfile, image: Image, draft: Draft) -> None:
+    stage = image.stage
     build = {
-        "context": context if context != project.app.path else None,
+        "context": image.context if image.context != project.app.path else None,
         "dockerfile": dockerfile.path,
-        "target": stage.name if stage is not dockerfile.stages[-1] else None,
-        "args": {name: value for name, value in project.args.items() if is_plain(name, value)} or None,
+        "target": stage.name if stage.name != dockerfile.stages[-1].name else None,
     }
     draft.set("build", Clue(build, Evidence(file=dockerfile.path, says="its own Dockerfile")))
     if user := dockerfile.user_id(stage):
         draft.set("user", Clue(user, dockerfile.tree.cite(dockerfile.path, "USER", "the user of its image")))
-    elif "distroless" not in stage.image and stage.image != "scratch":
+    elif stage.has_shell:
         draft.env["HOME"] = "/tmp"
-        says = "names no user id, and is run as one that is not root; if it must write, set `user` and `writable`"
+        says = "names no user id, and is deployed as one that is not root; if it must write, set `user` and `writable`"
         draft.doubt("user", dockerfile.path, says)
     scratch = [folder for server, folders in _SCRATCH.items() if server in stage.image for folder in folders]
     own = [join(stage.workdir, folder) for folder in project.app.writable if "$" not in stage.workdir]
     draft.settings["writable"] = scratch or own
 
 
-def _settle_command(project: Packaged, stage: Stage, draft: Draft) -> Clue[str]:
-    """What runs in their image. One with no command is given Compose's, or else what its source suggests."""
-    app, container = project.app, project.container
-    if DEVELOPMENT_SERVER.search(stage.command):
-        says = "starts a server for development; set `command` before you deploy"
-        draft.doubt("command", stage.file, says, stage.command_line)
-    stated = Clue(container.command, container.says("its command")) if container and container.command else None
-    start = stated if stated and not (app.start and DEVELOPMENT_SERVER.search(stated.value)) else app.start
-    # An entry point with no command is whole, unless Compose gives it one.
-    if start and not stage.command and (stated or (app.build and not stage.entrypoint)):
-        words = words_of(stage.entrypoint) + as_command(_without_secrets(start, draft), app.runtime.value)
-        draft.set("command", Clue(words, start.evidence))
-        return Clue(" ".join(words), start.evidence)
-    text = f"{stage.entrypoint} {stage.command}"
-    text += f" {app.start.value}" if app.start and re.search(r"(npm|yarn|pnpm)( run)? start", text) else ""
-    return Clue(text, Evidence(file=stage.file, line=stage.command_line, says="its command"))
-
-
-def _use_ours(tree: Tree, project: Packaged, draft: Draft) -> None:
+def _use_ours(tree: Tree, project: Packaged, draft: Draft) -> Image:
     app, start = project.app, project.app.start
-    context = app.build.get("context") or app.path
-    # The ignore file beside our Dockerfile takes the place of theirs.
-    lines = tree.text(join(context, ".dockerignore")).split("\n")
-    ignored = [line.strip() for line in lines if line.strip() and not line.startswith("#")]
+    context, steps = app.build.get("context") or app.path, app.build.get("steps") or []
+    if start:
+        start = Clue(bound_everywhere(start.value), start.evidence)
+    runs = all_that_runs(tree, app, start.value if start else "")
+    if start and app.before_start and "collectstatic" not in " ".join([runs, *steps]):
+        start = Clue(f"{app.before_start} && {start.value}", start.evidence)
+    elif "collectstatic" in runs:
+        steps = [step for step in steps if "collectstatic" not in step]
+    commands = f"{start.value if start else ''}\n{spelled_out(app.scripts.get('build', ''), app.scripts)}"
     build = app.build | {
         "context": context if context != app.path else None,
-        "start": _without_secrets(start, draft) if start else None,
-        "ignore": list(filter(str.isprintable, ignored)) or None,
+        "start": keep_secrets_out(start, draft) if start else None,
+        "packages": system_packages(tree, app) or None,
+        "steps": [*_make_executable(tree, app, context, commands), *steps] or None,
+        "ignore": settle_ignore(tree, app, context, f"{runs}\n{commands}", draft) or None,
     }
     draft.set("build", Clue(build, start.evidence if start else app.runtime.evidence))
     draft.env |= app.env
-    inner = app.path.removeprefix(context).lstrip("/") if context != "." else app.path
-    draft.settings["writable"] = [join(WORKDIR, inner, folder) for folder in (*app.writable, *app.written_at_start)]
+    image = Image(app, context, False, next(map(project.stage_of, project.dockerfiles), NO_STAGE), start)
+    written = app.written_at_start if start and "collectstatic" in start.value + runs else []
+    draft.settings["writable"] = [join(image.home, folder) for folder in (*app.writable, *written)]
+    return image
 
 
-def _without_secrets(command: Clue[str], draft: Draft) -> str:
-    text, names = without_secrets(command.value)
-    draft.secrets |= dict.fromkeys(names, command.evidence)
-    return text
+def _make_executable(tree: Tree, app: App, context: str, commands: str) -> list[str]:
+    """A checkout made on Windows, or from an archive, gives a script no run bit."""
+    scripts = [path for path in shell_scripts(tree, app, commands) if not relative(path, context).startswith("..")]
+    lacking = [relative(path, app.home) for path in scripts if not is_executable(tree, path)]
+    return [shlex.join(["chmod", "+x", *lacking])] if lacking and app.runtime.value in ("python", "node") else []

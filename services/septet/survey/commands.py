@@ -3,12 +3,14 @@
 import re
 import shlex
 
-from septet_core.redaction import MARK, is_secret_value, redact
+from septet_core.redaction import MARK, redact
 
-DEVELOPMENT_SERVER = re.compile(r"runserver|--reload|nodemon|\b(run|yarn|pnpm|next|fastapi) dev\b|start:dev|--debug")
+DEVELOPMENT_SERVER = re.compile(
+    r"runserver|--reload|nodemon|\b(run|yarn|pnpm|next|fastapi) dev\b|start:dev|--debug|--watch|ts-node-dev|tsx watch"
+    r"|^air\b|CompileDaemon|sleep infinity|tail -f /dev/null"
+)
 _SECRET_FLAG = re.compile(r"""(?i)((?<!\S)--[\w-]{0,60}(?:password|secret|token|api-?key)[= ]["']?)[^\s"'$-][^\s"']*""")
 _SECRET_ASSIGNMENT = re.compile(rf"(?<!\S)(\w+)=(?=\S*{re.escape(MARK)})\S* +")
-_SENSITIVE_NAME = re.compile("KEY|SECRET|PASS|TOKEN|SALT|CREDENTIAL|AUTH|DSN|HOOK|(^|_)PAT($|_)", re.IGNORECASE)
 _IN_THE_COMMAND = "START_SECRET"
 
 
@@ -20,10 +22,16 @@ def words_of(command: str) -> list[str]:
 
 
 def as_command(command: str, runtime: str) -> list[str]:
-    if runtime == "node" and not re.match(r"(node|npm|yarn|pnpm|sh|bash) ", command):
+    is_on_the_path = re.match(r"(node|npm|npx|yarn|pnpm|bun|sh|bash)( [^&;|]*)?$|(/bin/)?(ba)?sh -c|\.?/", command)
+    if runtime == "node" and not is_on_the_path:
         return ["sh", "-c", f"PATH=node_modules/.bin:$PATH; {command}"]
     is_for_a_shell = re.search(r"[$&|;<>]|^\w+=", command) and not re.match(r"(/bin/)?(ba)?sh -c", command)
     return ["sh", "-c", command] if is_for_a_shell else words_of(command)
+
+
+def program_of(command: str) -> str:
+    """The first word that is no variable's setting."""
+    return next((word for word in command.split() if not re.match(r"\w+=|exec$", word)), "")
 
 
 def without_secrets(command: str) -> tuple[str, list[str]]:
@@ -34,9 +42,3 @@ def without_secrets(command: str) -> tuple[str, list[str]]:
     numbered = [_IN_THE_COMMAND + (f"_{number}" if number > 1 else "") for number in range(1, len(rest) + 1)]
     filled = first + "".join(f"${{{name}}}{text}" for name, text in zip(numbered, rest, strict=True))
     return filled, [*_SECRET_ASSIGNMENT.findall(marked), *numbered]
-
-
-def is_plain(name: str, value: str) -> bool:
-    """A value in a Compose file that is safe to copy."""
-    is_sensitive = _SENSITIVE_NAME.search(name) or re.search("://[^/]*@", value) or is_secret_value(name, value)
-    return bool(value) and value.isprintable() and "$" not in value and not is_sensitive and redact(value) == value

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from septet.survey.clues import Clue
+from septet.survey.layers import Copy, Layers, Run
 from septet.survey.paths import folder_of, join, name_of, upwards
 from septet.survey.tree import Tree
 from septet_core.policy.dockerfile import Instruction, assignments, parse
@@ -38,6 +39,11 @@ class Stage:
     healthcheck: str = ""
     user: str = ""
     workdir: str = "/"
+    layers: Layers = field(default_factory=Layers)
+
+    @property
+    def has_shell(self) -> bool:
+        return self.image != "scratch" and not re.search(r"distroless(?!.*debug)|chainguard/static", self.image)
 
 
 NO_STAGE = Stage("", "", "")
@@ -55,7 +61,7 @@ class Dockerfile:
             if instruction.keyword in ("ARG", "ENV"):
                 values |= {name: substitute(value, values) for name, value in assignments(instruction).items()}
             if instruction.keyword == "FROM" and words:
-                base = self.stage(words[0]) or Stage(path, "", words[0])
+                base = self.stage(words[0]) or Stage(path, "", words[0], layers=Layers(words[0]))
                 self.stages.append(replace(base, name=words[2] if len(words) > 2 else ""))
             elif self.stages:
                 self.stages[-1] = self._apply(self.stages[-1], instruction, words, values)
@@ -80,13 +86,28 @@ class Dockerfile:
                 return replace(stage, user=words[0].partition(":")[0])
             case "WORKDIR" if words:
                 return replace(stage, workdir=join(stage.workdir, words[0]))
-            case "COPY" | "ADD" if not any(word.startswith(("--from", "<<")) for word in instruction.words):
-                self.copied += [
-                    word.strip(",").removeprefix("[") if words[0][:1] == "[" else word
-                    for word in words[:-1]
-                    if "://" not in word
-                ]
+            case "RUN":
+                run = Run(instruction.line, " ".join(instruction.words), stage.env.get("NODE_ENV") == "production")
+                return replace(stage, layers=stage.layers.after(runs=[run]))
+            case "COPY" | "ADD" if words and not any(word.startswith("<<") for word in instruction.words):
+                return replace(stage, layers=stage.layers.after(copies=self._copies(stage, instruction, words)))
         return stage
+
+    def _copies(self, stage: Stage, instruction: Instruction, words: list[str]) -> list[Copy]:
+        if words[0].startswith("["):
+            words = re.findall(r"[^\s,]+", " ".join(words)[1:-1]) or ["."]
+        flags = dict(word.partition("=")[::2] for word in instruction.words if word.startswith("--"))
+        *sources, target = (word for word in words if "://" not in word or word is words[-1])
+        origin = None
+        if name := flags.get("--from"):
+            by_number = {str(index): earlier for index, earlier in enumerate(self.stages[:-1])}
+            origin = (self.stage(name) or by_number.get(name) or NO_STAGE).layers
+        else:
+            self.copied += sources
+        path = join(stage.workdir, target)
+        is_folder = target.endswith("/") or path == stage.workdir or len(sources) > 1
+        sources = [join("/", source) if origin else join(source.lstrip("/") or ".") for source in sources]
+        return [Copy(instruction.line, source, path, is_folder, origin, "--chmod" in flags) for source in sources]
 
     def _command(self, instruction: Instruction) -> str:
         text = ""

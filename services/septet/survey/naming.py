@@ -5,9 +5,11 @@ from collections import Counter
 from itertools import takewhile
 
 from septet.survey.packaging import Packaged
-from septet.survey.paths import name_of
+from septet.survey.paths import name_of, upwards
 from septet.survey.tree import Tree
 from septet_core.names import MAX_NAME_LENGTH, RESERVED_NAMES, fitted, valid_name
+
+_SAYS_NOTHING = re.compile(r"v\d+|src|repo|code|source|main|master|checkout", re.IGNORECASE)
 
 
 def repository_name(tree: Tree) -> str:
@@ -16,14 +18,14 @@ def repository_name(tree: Tree) -> str:
         ["package.json", "pyproject.toml"], r'^[ \t]*"?name"? *[:=] *"(?:@[\w-]+/)?([\w.-]+)"'
     )
     name = tree.root.name
-    if re.fullmatch(r"v\d+|src|repo|code|source|main|master|checkout", name) and declared:
+    if _SAYS_NOTHING.fullmatch(name) and declared:
         name = declared[1]
     return fitted(valid_name(name) or "app", MAX_NAME_LENGTH)
 
 
 def service_names(projects: list[Packaged], repository: str, used: set[str]) -> list[str]:
     """Their Compose file's, since the others may have that host name written into them."""
-    folders = [valid_name(name_of(project.app.path)) or repository for project in projects]
+    folders = [valid_name(_telling_name(project.app.path)) or repository for project in projects]
     shared = _shared_words(folders)
     wanted = [
         valid_name(project.container.name)
@@ -39,6 +41,11 @@ def service_names(projects: list[Packaged], repository: str, used: set[str]) -> 
             name += "-app"
         names.append(fitted(name, MAX_NAME_LENGTH))
     return names
+
+
+def _telling_name(folder: str) -> str:
+    """`cart` of `src/cart/src`. Empty if no folder on the way says more."""
+    return next((name for name in map(name_of, upwards(folder)) if not _SAYS_NOTHING.fullmatch(name)), "")
 
 
 def _shared_words(names: list[str]) -> str:

@@ -3,10 +3,20 @@
 import re
 
 from septet.survey.app import App
+from septet.survey.binding import script_on_loopback
 from septet.survey.clues import Clue, Hit
+from septet.survey.commands import DEVELOPMENT_SERVER
+from septet.survey.languages.go_builds import BINARY
+from septet.survey.languages.node_manifests import Package
 from septet.survey.paths import join
+from septet.survey.scripts import shell_scripts
 from septet.survey.tree import Tree
 from septet_core.catalog import load_catalog
+
+_OF_A_BUILDPACK = r"\bbin/(start-[\w-]+|boot|qgtunnel) +"
+_PYTHON_SERVERS = {name: name for name in ("gunicorn", "uvicorn", "daphne", "hypercorn", "uwsgi", "granian")}
+_PYTHON_SERVERS |= {"waitress-serve": "waitress", "newrelic-admin": "newrelic"}
+_JAVA = "java -XX:MaxRAMPercentage=55 -XX:+ExitOnOutOfMemoryError"
 
 
 def processes_of(tree: Tree, app: App) -> dict[str, Hit]:
@@ -16,15 +26,42 @@ def processes_of(tree: Tree, app: App) -> dict[str, Hit]:
 
 def apply_procfile(tree: Tree, app: App) -> None:
     processes = processes_of(tree, app)
-    web = processes.get("web")
-    # A Procfile's gunicorn finds the port by itself. Other commands there lean on a buildpack.
-    if web and app.runtime.value == "python" and re.search(r"gunicorn|\$\{?PORT|^python ", web[2]):
-        if re.search(r"gunicorn|uvicorn", web[2]) and app.build.get("server") not in (None, *web[2].split()):
-            app.build["server"] = "gunicorn" if "gunicorn" in web[2] else "uvicorn"
-        app.start = Clue(web[2], web.says("its web process"))
-        app.usual_port = app.usual_port or load_catalog().defaults.port
-    elif not app.start and (process := web or next((hit for n, hit in processes.items() if n != "release"), None)):
-        app.usual_port = (app.usual_port or load_catalog().defaults.port) if web else None
-        # Go and Java are started from where our Dockerfile puts what it builds, and not from where a buildpack would.
-        if app.runtime.value not in ("go", "java"):
-            app.start = Clue(process[2], process.says("its process"))
+    if web := processes.get("web"):
+        if app.runtime.value == "python" or not app.start:
+            app.usual_port = app.usual_port or load_catalog().defaults.port
+        if command := in_our_image(tree, app, web[2]):
+            app.start = Clue(command, web.says("its web process"))
+            _install_server(app, command)
+    elif not app.start and (process := next((hit for name, hit in processes.items() if name != "release"), None)):
+        app.usual_port = None
+        if command := in_our_image(tree, app, process[2]):
+            app.start = Clue(command, process.says("its process"))
+
+
+def in_our_image(tree: Tree, app: App, command: str) -> str | None:
+    """The command for a Dockerfile of ours. None if it cannot run there, or says no more than that does anyway."""
+    command = re.sub(_OF_A_BUILDPACK, "", command)
+    match app.runtime.value:
+        case "python":
+            words = set(re.findall(r"[\w-]+", command))
+            lacking = {package for name, package in _PYTHON_SERVERS.items() if name in words} - app.dependencies.keys()
+            is_unfit = lacking - {"gunicorn", "uvicorn"} or script_on_loopback(tree, app, command)
+            command = re.sub(r"\b(poetry|pipenv|uv) run ", "", command)
+            return None if app.start and (is_unfit or DEVELOPMENT_SERVER.search(command)) else command
+        case "node":
+            command = Package(tree, app.path).for_production(command)
+            return None if app.start and DEVELOPMENT_SERVER.search(command) else command
+        case "go":
+            found = re.fullmatch(r"[\w./-]+( [^&;|]+)", command)
+            return BINARY + found[1] if found and not shell_scripts(tree, app, command) else None
+        case "java":
+            command = re.sub(r" (\$\{?JAVA_OPTS\}?|-(D|-)server\.port=\S+)", "", command)
+            found = re.fullmatch(r"java((?: -[DX]\S+)*) -jar((?: -[DX]\S+)*) \S+\.jar((?: [^&;|]+)?)", command)
+            return f"{_JAVA}{found[1]}{found[2]} -jar app.jar{found[3]}" if found and any(found.groups()) else None
+    return command
+
+
+def _install_server(app: App, command: str) -> None:
+    named = [server for server in ("gunicorn", "uvicorn") if server in command]
+    if app.runtime.value == "python" and app.build:
+        app.build["server"] = next((server for server in named if server not in app.dependencies), None)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from septet.survey.app import App
 from septet.survey.clues import Clue
-from septet.survey.compose import Container, datastore_of
+from septet.survey.container import Container, datastore_of
 from septet.survey.dockerfiles import Dockerfile
+from septet.survey.frontends import bundle_frontends
 from septet.survey.languages import LANGUAGES
 from septet.survey.packaging import Packaged, pair
-from septet.survey.paths import folder_of, name_of
+from septet.survey.paths import folder_of, join, name_of
 from septet.survey.procfiles import apply_procfile, processes_of
 from septet.survey.tree import USUAL_DOCKERFILES, Tree
 from septet_core.catalog import CONTAINER, load_catalog
@@ -21,11 +22,17 @@ _READY_MADE = re.compile(
     r"|alertmanager|flyway|liquibase|migrate|kong|varnish|localstack"
 )
 _WEB_SERVER = re.compile(r"nginx|httpd|caddy")
+_STARTED_BY = {"node": "node|npm|yarn|pnpm", "python": "python3?|gunicorn|uvicorn|flask|fastapi", "java": "java"}
+_PAGES = (".jsx", ".tsx", ".vue", ".svelte", ".astro", ".html")
 
 
 def find_projects(tree: Tree, files: list[Dockerfile], containers: list[Container]) -> list[Packaged]:
-    projects = [project for project in pair(tree, _apps(tree), files, containers) if _runs(tree, project)]
-    projects += list(_bare_images(tree, projects, files, containers))
+    apps = _apps(tree)
+    bundled = bundle_frontends(tree, apps)
+    running = [project for project in pair(tree, apps, files, containers) if _runs(tree, project)]
+    # Compose has the last word: what it runs is a service.
+    projects = [p for p in running if p.containers or not (p.app.path in bundled or _is_left_over(tree, p, running))]
+    projects += list(_bare_images(tree, running, files, containers))
     return sorted(projects, key=lambda project: project.app.path)
 
 
@@ -33,11 +40,29 @@ def _apps(tree: Tree) -> list[App]:
     """One for each folder. A package.json beside a Python server is that server's tooling."""
     apps: dict[str, App] = {}
     for app in (app for language in LANGUAGES for app in language.find(tree)):
-        if app.path not in apps or (app.serves and not apps[app.path].serves):
+        if app.path not in apps or _claim(tree, app) > _claim(tree, apps[app.path]):
             apps[app.path] = app
     for app in apps.values():
         apply_procfile(tree, app)
     return list(apps.values())
+
+
+def _claim(tree: Tree, app: App) -> tuple[bool, bool]:
+    """Where two languages could serve from one folder, its Dockerfile or Procfile says which is left over."""
+    starts = [tree.dockerfile_in(app.path), join(app.path, "Procfile")]
+    started_by = _STARTED_BY.get(app.runtime.value)
+    return app.serves, bool(
+        app.serves and started_by and tree.find(starts, rf"^(CMD|ENTRYPOINT|web:).*\b({started_by})\b")
+    )
+
+
+def _is_left_over(tree: Tree, project: Packaged, projects: list[Packaged]) -> bool:
+    """A manifest with no source, beside a project that has some."""
+
+    def has_source(app: App) -> bool:
+        return bool(app.sources) or any(path.endswith(_PAGES) for path in tree.under(app.path) if app.path != ".")
+
+    return not (project.dockerfiles or has_source(project.app)) and any(has_source(p.app) for p in projects)
 
 
 def _runs(tree: Tree, project: Packaged) -> bool:

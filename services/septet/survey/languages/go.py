@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from septet.survey import dockerfiles
-from septet.survey.app import App, Dependencies, first, matching, port_in, reachable, sources_of, version_in
+from septet.survey.app import App, Dependencies, first, matching, port_in, reachable, sources_of
 from septet.survey.clues import Clue
 from septet.survey.configuration import read_configuration
+from septet.survey.languages import go_builds
 from septet.survey.paths import folder_of, is_aside, join, name_of, upwards
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
@@ -121,14 +122,16 @@ def _app(tree: Tree, module: str, main: str, sources: list[str]) -> App:
     listens, serves_http = tree.find(sources, _LISTENS), tree.find(sources, _SERVES_HTTP)
     is_only_for_metrics = tree.find(sources, r"\bgrpc\.NewServer\(") and not tree.find(sources, _HAS_ROUTES)
     plain = Clue("net-http", serves_http.says("starts a server")) if serves_http and "net/http" in imports else None
-    version = version_in(tree, module, {"go.mod": r"^go (\d+\.\d+)"})
+    version = next((hit[1] for hit in tree.search([manifest], r"^go (\d+\.\d+)")), None)
     compiler = bool(matching(imports, {"c": _NEEDS_C})) or None
     build = {"manager": "go", "context": module, "main": main, "version": version, "compiler": compiler}
     program = name_of(re.sub(r"/cmd(/server)?$", "", main))
-    return App(
+    app = App(
         main,
         Clue("go", Evidence(file=manifest if manifest in tree.files else sources[0], says="a Go program")),
         sources,
+        module=module,
+        dependencies=imports,
         framework=None if is_only_for_metrics else first(matching(imports, _FRAMEWORKS)) or plain,
         serves=bool(listens),
         build=build if manifest in tree.files else {},
@@ -138,3 +141,5 @@ def _app(tree: Tree, module: str, main: str, sources: list[str]) -> App:
         drivers=matching(imports, _DRIVERS),
         embedded=matching(imports, {"sqlite": r".*sqlite.*"}).get("sqlite"),
     )
+    go_builds.complete_build(tree, app)
+    return app

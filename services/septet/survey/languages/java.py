@@ -63,6 +63,7 @@ def _app(tree: Tree, folder: str, lineage: list[str], sources: list[str], depend
         folder,
         Clue("java", Evidence(file=lineage[0], says="a Java application")),
         list(sources),
+        dependencies=dependencies,
         framework=framework,
         serves=bool(boots or listens or (framework and has_routes)),
         build=java_manifests.build_of(tree, lineage) if framework else {},
@@ -71,6 +72,7 @@ def _app(tree: Tree, folder: str, lineage: list[str], sources: list[str], depend
         drivers=matching(dependencies, _DRIVERS),
         embedded=matching(dependencies, {"any": r"(.*[.-])?(h2|hsqldb|derby|sqlite.jdbc)"}).get("any"),
     )
+    app.widen_context(java_manifests.folders_read(tree, lineage))
     if boots:
         spring.apply_settings(tree, app, dependencies)
     else:

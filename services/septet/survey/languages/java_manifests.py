@@ -2,9 +2,10 @@
 
 import re
 
-from septet.survey.app import Dependencies
+from septet.survey.app import Dependencies, reachable
 from septet.survey.paths import folder_of, join, upwards
 from septet.survey.tree import Tree
+from septet.survey.versions import in_dockerfiles
 
 _GRADLE = ("build.gradle", "build.gradle.kts")
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
@@ -17,6 +18,10 @@ _IN_GRADLE = (
 _VERSION = (
     r"(?:<(?:java\.version|maven\.compiler\.(?:release|source)|release)>|JavaLanguageVersion\.of\(|jvmToolchain\("
     r"|sourceCompatibility *= *['\"]?(?:JavaVersion\.VERSION_)?)(?:1[._])?(\d+)"
+)
+_ON_HEROKU = r"^java\.runtime\.version *= *(?:1\.)?(\d+)"
+_BEFORE_JAVA_17 = (
+    r"(?:spring-boot-starter-parent</artifactId>\s{0,40}<version>|springframework\.boot.{1,30})(?:1\.\d|2\.[0-4])\."
 )
 
 
@@ -59,9 +64,35 @@ def build_of(tree: Tree, lineage: list[str]) -> dict[str, str | None]:
         root = folder_of(tree.nearest(folder_of(manifest), *_SETTINGS) or manifest)
         manager, wrapper = "gradle", ["gradlew", "gradle/wrapper/gradle-wrapper.jar"]
     is_wrapped = all(join(root, name) in tree.files for name in wrapper)
-    version = tree.find(lineage, _VERSION)
     return {
         "manager": f"{manager}-wrapper" if is_wrapped else manager,
         "context": root,
-        "version": version[1] if version else None,
+        "version": _version(tree, lineage),
     }
+
+
+def folders_read(tree: Tree, lineage: list[str]) -> list[str]:
+    """Those of its parent POMs, its sibling modules and the builds that Gradle includes."""
+    poms = [path for manifest in lineage for path in reachable(manifest, lambda path: _parent(tree, path))]
+    modules = tree.search(poms, r"<module>(\.\./[\w./-]+)")
+    settings = [join(folder_of(lineage[-1]), name) for name in _SETTINGS]
+    included = tree.search(settings, r"""(?:includeBuild|\b[fF]ile)[ (]{1,3}['"](\.\./[\w./-]+)""")
+    return [*map(folder_of, poms), *(join(folder_of(hit.file), hit[1]) for hit in (*modules, *included))]
+
+
+def _parent(tree: Tree, manifest: str) -> list[str]:
+    """Maven looks one folder up, unless it is told another place."""
+    block = tree.text(manifest).partition("<parent>")[2].partition("</parent>")[0]
+    name, stated = re.search(r"<artifactId>[\w.-]+<", block), re.search(r"<relativePath>([\w./-]+)", block)
+    path = join(folder_of(manifest), stated[1] if stated else "..")
+    path = path if path.endswith(".xml") else join(path, "pom.xml")
+    own = re.sub(r"(?s)<parent>.{0,1000}?</parent>", "", tree.text(path), count=1)
+    return [path] if name and name[0] in own else []
+
+
+def _version(tree: Tree, lineage: list[str]) -> str | None:
+    folder = folder_of(lineage[0])
+    manifests = [*lineage, *reachable(lineage[-1], lambda path: _parent(tree, path))]
+    stated = tree.find(manifests, _VERSION) or tree.find([join(folder, "system.properties")], _ON_HEROKU)
+    in_image = in_dockerfiles(tree, folder, r"(?:jdk|java|temurin|corretto)[:-]?(\d{1,2})\b")
+    return stated[1] if stated else next(iter(in_image), "8" if tree.find(manifests, _BEFORE_JAVA_17) else None)

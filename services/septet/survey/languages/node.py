@@ -7,6 +7,7 @@ from dataclasses import replace
 from septet.survey.app import App, first, matching, port_in, reachable, sources_of
 from septet.survey.clues import Clue
 from septet.survey.configuration import read_configuration
+from septet.survey.languages.node_builds import add_build_steps
 from septet.survey.languages.node_manifests import Package
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.tree import Tree
@@ -87,6 +88,9 @@ def _app(tree: Tree, package: Package, files: list[str]) -> App:
         folder,
         Clue("node", Evidence(file=package.manifest, says="a Node.js package")),
         sorted(sources, key=lambda path: not listens or path != listens.file),
+        dependencies=needed,
+        tools=package.for_building,
+        scripts=scripts,
         framework=framework or (pages if is_static or (by_tool and has_pages) else None),
         serves=serves,
         is_static=is_static,
@@ -100,6 +104,7 @@ def _app(tree: Tree, package: Package, files: list[str]) -> App:
         writable=[".next/cache"] if is_next else [],
     )
     _apply_prisma(tree, app, [path for path in files if path.endswith(".prisma")])
+    add_build_steps(tree, app, package)
     return app
 
 

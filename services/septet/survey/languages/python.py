@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from septet.survey.app import App, Dependencies, matching, port_in, sources_of, version_in
+from septet.survey.app import App, Dependencies, matching, port_in, relative, sources_of
 from septet.survey.clues import Clue, Hit
 from septet.survey.configuration import read_configuration
-from septet.survey.languages import python_manifests
+from septet.survey.languages import django, python_manifests
+from septet.survey.languages.python_versions import python_version
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
@@ -31,13 +32,6 @@ _DRIVERS = {
     "kafka": r"kafka-python(-ng)?|confluent-kafka|aiokafka|faust(-streaming)?|.*\[kafka\]",
 }
 _COMPILED = r"psycopg2|mysqlclient|uwsgi|python-ldap|pycurl|psycopg\[c\]"
-_VERSIONS = {
-    ".python-version": r"^(3\.\d+)",
-    "runtime.txt": r"python-(3\.\d+)",
-    ".tool-versions": r"^python (3\.\d+)",
-    "Pipfile": r"^python_version *= *.(3\.\d+)",
-    "pyproject.toml": r"""^(?:requires-)?python *= *["'][>=^~ ]*(3\.\d+)""",
-}
 _PORTS = (
     r"\.run(?:_app)?\([^()]{0,200}?port ?=[^\n\d,=]{0,60}(?:, ?[\"']?)?(\d{2,5})\b",
     r"\b(?:app|application|server)\.listen\((\d{2,5})\b",
@@ -52,20 +46,20 @@ def find(tree: Tree) -> Iterator[App]:
     projects = {folder: project for folder, project in projects.items() if project[0]}
     for folder, (dependencies, build) in projects.items():
         sources = sources_of(tree, folder, projects, (".py",))
-        is_compiled = matching(dependencies, {"c": _COMPILED}) or (
-            "psycopg" in dependencies and not matching(dependencies, {"": r"psycopg.binary.?"})
-        )
-        details = {"version": version_in(tree, folder, _VERSIONS), "compiler": bool(is_compiled) or None}
+        is_compiled = bool(matching(dependencies, {"c": _COMPILED}))
+        details = {"version": python_version(tree, folder, dependencies), "compiler": is_compiled or None}
         sqlite = tree.find(sources, r"sqlite(\+\w{1,20})?:/|backends\.sqlite3")
         app = App(
             folder,
             Clue("python", Evidence(file=next(iter(dependencies.values())).file, says="lists Python packages")),
             sources,
+            dependencies=dependencies,
             build=build and build | details,
             settings=read_configuration(tree, folder, sources_of(tree, folder, projects)),
             drivers=matching(dependencies, _DRIVERS),
             embedded=sqlite.says("can use SQLite") if sqlite else None,
         )
+        app.widen_context(python_manifests.folders_read(tree, folder, build.get("requirements")))
         _apply_framework(tree, app, dependencies)
         _apply_datastores(tree, app, dependencies)
         yield app
@@ -104,7 +98,7 @@ def _apply_start(tree: Tree, app: App, made: Hit, dependencies: Dependencies) ->
     is_managed = manage and framework == "django" and file.startswith(folder_of(manage).strip("."))
     root = folder_of(manage) if manage and is_managed else _import_root(tree, app, file)
     module = file.removeprefix(f"{root}/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-    inner = root.removeprefix(app.path).lstrip("/") if app.path != "." else root.strip(".")
+    inner = "" if root == app.path else relative(root, app.path)
     if framework in ("fastapi", "litestar") or "get_asgi" in made[0]:
         options = ["--host 0.0.0.0 --port $PORT", inner and f"--app-dir {inner}", "--factory" * is_factory]
         server, command = "uvicorn", " ".join(filter(None, [f"uvicorn {module}:{target}", *options]))
@@ -118,21 +112,9 @@ def _apply_start(tree: Tree, app: App, made: Hit, dependencies: Dependencies) ->
     app.start = Clue(command, made.says("the application is made here", sure=bool(server)))
     app.build = app.build and app.build | {"server": None if server in dependencies else server}
     if manage and framework == "django":
-        command_line = ["python", manage.removeprefix(f"{app.path}/"), "migrate", "--noinput"]
-        _collect_static_files(tree, app, manage, dependencies)
-        app.migrate = Clue(command_line, Evidence(file=manage, says="Django's own migrations"))
         for path in (p for p in app.sources if re.search(r"(^|/)settings/prod(uction)?\.py$", p)):
             app.env["DJANGO_SETTINGS_MODULE"] = path.removeprefix(f"{root}/").removesuffix(".py").replace("/", ".")
-
-
-def _collect_static_files(tree: Tree, app: App, manage: str, dependencies: Dependencies) -> None:
-    """At the start and not in the build, where the settings would lack their secrets."""
-    root = tree.find(app.sources, r"""^STATIC_ROOT *=(?=.*BASE_DIR).*["']([\w-]+)/?["']""")
-    if root and app.start and (folder := join(folder_of(manage), root[1])) not in tree.paths:
-        app.written_at_start = [folder.removeprefix(f"{app.path}/")]
-        if "whitenoise" in dependencies:
-            collect = f"python {manage.removeprefix(f'{app.path}/')} collectstatic --noinput"
-            app.start = Clue(f"{collect} && {app.start.value}", app.start.evidence)
+        django.collect_static_files(tree, app, manage)
 
 
 def _target(tree: Tree, app: App, made: Hit) -> tuple[str, str, bool]:
