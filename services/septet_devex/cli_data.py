@@ -1,13 +1,15 @@
 """`platform.json`: all that `./idp` knows of its platform."""
 
-from septet_core.catalog import fill, load_catalog
+from septet_core.catalog import CONTAINER, fill, load_catalog
+from septet_core.containers import server_of
 from septet_core.google_cloud import Names
-from septet_core.names import data_volume, local_migration
+from septet_core.names import data_volume, local_migration, local_process
 from septet_devex import targets
 from septet_devex.commands import COMMANDS, MODULES
 from septet_schemas.conventions import (
     BACKUP_DIR,
     DEV_COMPOSE_FILE,
+    FORWARDER_FILE,
     RULE_TESTS_DIR,
     SBOM_DIR,
     Verb,
@@ -15,6 +17,7 @@ from septet_schemas.conventions import (
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import ArchitectFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
 from septet_schemas.plan import Resource, Service, Tool
+from septet_schemas.spec import LocalService
 
 
 def _environments(platform: ArchitectFacts) -> dict[str, object]:
@@ -33,10 +36,71 @@ def _environments(platform: ArchitectFacts) -> dict[str, object]:
 
 
 def _resource_tasks(resource: Resource) -> dict[str, list[str]]:
-    entry = load_catalog().resources[resource.type]
+    entry = server_of(resource)
     tasks = {"shell": entry.shell, "backup": entry.backup, "restore": entry.restore}
     database = entry.database(resource.name)
     return {task: [fill(word, database=database) for word in words] for task, words in tasks.items() if words}
+
+
+def _larger_size(name: str, infrastructure: InfrastructureFacts) -> str | None:
+    if not (container := infrastructure.containers.get(name)):
+        return None
+    return next((key for key, size in load_catalog().sizes.items() if size.memory_mb > container.memory_mb), None)
+
+
+def _service(service: Service, platform: ArchitectFacts, infrastructure: InfrastructureFacts) -> dict[str, object]:
+    name, local = service.name, service.local or LocalService()
+    return {
+        "path": None if service.image else platform.layout.reach(service.path),
+        **({"adopted": True} if service.adopted else {}),
+        "kind": service.kind,
+        "migration": local_migration(name) if service.migrate else None,
+        "processes": [local_process(name, process) for process in service.processes or {}],
+        "runtime": service.runtime,
+        "image": infrastructure.containers[name].image,
+        "url": service.url,
+        "port": service.port,
+        "protocol": service.protocol or "http",
+        "health_path": service.paths.ready,
+        "grpc_health": bool(service.grpc_health),
+        "needs": [link.name for link in [*service.uses, *service.calls] if link.name in infrastructure.containers],
+        "uses": {link.name: link.variable for link in service.uses},
+        "calls": [link.name for link in service.calls],
+        "secrets": service.secrets,
+        "files": (service.files or {}) | (local.files or {}),
+        "localhost": sorted(local.localhost or {}),
+        "hardened": service.is_hardened_locally and service.runtime == CONTAINER,
+        "larger": _larger_size(name, infrastructure),
+    }
+
+
+def _datastore(resource: Resource, infrastructure: InfrastructureFacts) -> dict[str, object]:
+    return {
+        **resource.model_dump(include={"type", "port", "secret"}),
+        "init": bool(resource.init),
+        "larger": _larger_size(resource.name, infrastructure),
+    }
+
+
+def _mounts(platform: ArchitectFacts) -> dict[str, dict[str, str]]:
+    """By service or resource, the paths of the repository that it mounts, each with the field that names it."""
+    mounts = {name: dict.fromkeys(r.init or [], f"resources.{name}.init") for name, r in platform.resources.items()}
+    for name, service in platform.services.items():
+        mounts[name] = dict.fromkeys(service.files or {}, f"services.{name}.files")
+        mounts[name] |= dict.fromkeys((service.local or LocalService()).files or {}, f"services.{name}.local.files")
+    return {name: paths for name, paths in mounts.items() if paths}
+
+
+def _random_secrets(platform: ArchitectFacts) -> list[str]:
+    return sorted({name for s in platform.services.values() if s.local for name in s.local.random_secrets or []})
+
+
+def _secrets_from(platform: ArchitectFacts) -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
+    for service in platform.services.values():
+        for path, names in ((service.local or LocalService()).secrets_from or {}).items():
+            files[path] = sorted({*files.get(path, []), *names})
+    return files
 
 
 def _programs(platform: ArchitectFacts) -> dict[str, str]:
@@ -64,11 +128,10 @@ def platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     volumes |= {
         tool.password_variable: data_volume(name) for name, tool in platform.tools.items() if tool.password_variable
     }
-    env_file = platform.layout.place(".env")
     tools = {name: {"url": tool.url} for name, tool in platform.tools.items()}
     for name, tool in platform.tools.items():
         if tool.password_variable:
-            tools[name]["login"] = f"user {observability.grafana_user}, password {tool.password_variable} in {env_file}"
+            tools[name]["login"] = f"user {observability.grafana_user}, password {tool.password_variable}"
     members: list[Service | Resource | Tool] = [*platform.services.values(), *platform.resources.values()]
     members += platform.tools.values()
     has_dev_ports = any(resource.dev_port for resource in platform.resources.values())
@@ -76,28 +139,25 @@ def platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     return {
         "name": platform.name,
         "commands": {verb: {"summary": COMMANDS[verb].summary, "module": MODULES[verb]} for verb in verbs},
-        "services": {
-            name: {
-                "path": None if s.image else platform.layout.reach(s.path),
-                **({"adopted": True} if s.adopted else {}),
-                "kind": s.kind,
-                "migration": local_migration(name) if s.migrate else None,
-                "runtime": s.runtime,
-                "image": infrastructure.containers[name].image,
-                "url": s.url,
-                "needs": [link.name for link in [*s.uses, *s.calls] if link.name in infrastructure.containers],
-            }
-            for name, s in platform.services.items()
-        },
+        "services": {name: _service(s, platform, infrastructure) for name, s in platform.services.items()},
+        "datastores": {name: _datastore(resource, infrastructure) for name, resource in platform.resources.items()},
+        "mounts": _mounts(platform),
+        "build_contexts": sorted({platform.layout.reach(s.context) for s in platform.services.values() if not s.image}),
         "resources": {name: _resource_tasks(resource) for name, resource in platform.local_resources.items()},
         "host_ports": {member.name: member.host_port for member in members if member.host_port},
         "programs": _programs(platform),
         "dev_compose_files": [infrastructure.compose_file, *([DEV_COMPOSE_FILE] if has_dev_ports else [])],
+        "forwarder": FORWARDER_FILE,
         "backup_dir": BACKUP_DIR,
         "tools": tools,
         "environments": _environments(platform),
         "passwords": {name: f"{platform.name}_{volumes[name]}" for name in infrastructure.passwords},
+        "fixed_passwords": {
+            r.password_variable: r.fixed_password for r in platform.local_resources.values() if r.fixed_password
+        },
         "secrets": infrastructure.secrets,
+        "random_secrets": _random_secrets(platform),
+        "secrets_from": _secrets_from(platform),
         "runtimes": {name: runtime.tasks.model_dump() for name, runtime in catalog.runtimes_of(platform).items()},
         "images": {"trivy": security.scanner_image, "promtool": observability.prometheus_image},
         "repository": platform.layout.reach("."),

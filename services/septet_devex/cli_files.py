@@ -16,6 +16,9 @@ from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import File
 
 _HERE = Path(__file__).parent
+# What every platform's commands import.
+_SHARED = {"__init__", "__main__", "project", "private", "env_file", "compose", "builds", "mounts", "start", "status"}
+_SHARED |= {"watch", "examine", "containers", "probes", "causes", "datastores", "fixes", "report"}
 
 
 def cli_files(envelope: Envelope, verbs: list[Verb]) -> list[File]:
@@ -33,7 +36,7 @@ def cli_files(envelope: Envelope, verbs: list[Verb]) -> list[File]:
 
 
 def _modules(platform: ArchitectFacts, verbs: list[Verb]) -> set[str]:
-    modules = {"__init__", "__main__", "env_file", "project", *(MODULES[verb] for verb in verbs)}
+    modules = _SHARED | {MODULES[verb] for verb in verbs}
     for environment in platform.environments.values():
         modules |= {"environment", "registry", *(["google"] if environment.on_google else [])}
         modules |= {module for target in environment.targets for module in targets.named(target).MODULES}

@@ -7,21 +7,21 @@ from septet_schemas.facts import ArchitectFacts, Command
 # By the module of idp_cli that runs them: the verb, its arguments, and what it does.
 _TABLE = {
     "stack": [
-        (Verb.UP, "[SERVICE]", "Build and start the stack, and wait until it is healthy"),
+        (Verb.UP, "[SERVICE]", "Build and start the stack, and wait until every service works"),
         (Verb.DOWN, "[--volumes]", "Stop the stack; with --volumes, delete its data too"),
-        (Verb.STATUS, "", "Show each container's health and port"),
+        (Verb.STATUS, "", "Show whether each container works, and its address"),
         (Verb.LOGS, "[-f] [SERVICE]", "Show the last lines of the logs"),
         (Verb.OPEN, "[NAME]", "Open the portal, a tool or a service in the browser"),
         (Verb.SHELL, "RESOURCE", "Open a datastore's own client"),
         (Verb.RUN, "JOB", "Run a scheduled job once, now"),
         (Verb.MIGRATE, "[SERVICE]", "Run the migrations against the local stack, as up does"),
-        (Verb.INIT, "", "Write this machine's passwords to .env, as up does"),
+        (Verb.INIT, "", "Write this machine's passwords to the env file, as up does"),
     ],
     "dev": [
         (Verb.DEV, "SERVICE", "Run a service on this machine, against the rest of the stack"),
     ],
     "backups": [
-        (Verb.BACKUP, "RESOURCE [FILE]", f"Dump a local database, by default into {BACKUP_DIR}"),
+        (Verb.BACKUP, "RESOURCE [FILE]", f"Dump a local database, by default into {BACKUP_DIR} beside the env file"),
         (Verb.RESTORE, "RESOURCE FILE", "Load a dump into a local database"),
     ],
     "checks": [

@@ -1,4 +1,4 @@
-"""`./idp`. No Docker engine runs here, so `docker` is a script that records its calls and answers as told."""
+"""`./idp`, where it needs no engine or a broken one: `docker` is a script that records calls and answers as told."""
 
 import json
 import os
@@ -61,29 +61,6 @@ def test_passwords_are_random_private_ignored_and_kept(tmp_path):
     assert tools.run("git", "check-ignore", ".env", "compose.yaml", cwd=first).stdout == ".env\n"
 
 
-def test_up_waits_for_health_and_prints_the_addresses(idp, envelope, platform):
-    (platform / "observability/prometheus.yml").chmod(0o600)
-    result = idp("up")
-    assert result.returncode == 0
-    assert (platform / "observability/prometheus.yml").stat().st_mode & stat.S_IROTH
-    assert any(call.startswith("compose up") and "--wait" in call for call in result.calls)
-    assert envelope.architecture.services["api"].url in result.stdout
-    assert (platform / ".env").exists()
-
-
-def test_up_names_the_container_that_failed_and_shows_its_log(idp):
-    rows = [{"Service": "db", "State": "running", "Health": "healthy"}, {"Service": "api", "State": "restarting"}]
-    result = idp("up", answers={"compose up": (17, ""), "compose ps": (0, "\n".join(map(json.dumps, rows)))})
-    assert (result.returncode, result.calls[-1]) == (17, "compose logs --tail=20 api")
-    assert "api did not become healthy" in result.stderr
-
-
-def test_up_does_not_make_new_passwords_for_old_data(idp, platform):
-    result = idp("up", answers={"volume ls": (0, "my-platform_db-data")})
-    assert (result.returncode, "LOCAL_DB_PASSWORD" in result.stderr) == (1, True)
-    assert not (platform / ".env").exists()
-
-
 def test_a_missing_or_stopped_docker_is_explained(idp, tmp_path):
     assert "docker is not installed" in idp("up", path=tmp_path / "empty").stderr
     assert "Docker does not answer" in idp("up", answers={"info": (1, "")}).stderr
@@ -133,6 +110,7 @@ def test_only_the_commands_that_apply_appear(tmp_path):
         ({"info": (1, "Cannot connect to the Docker daemon")}, "Docker is stopped; start"),
         ({"info": (1, "permission denied while trying to connect")}, "usermod -aG docker"),
         ({"compose version": (0, "2.17.3")}, "plugin is 2.17.3; install 2.20"),
+        ({"compose version": (0, "5.1.0"), "buildx": (0, "github.com/docker/buildx v0.13.1 788")}, "is v0.13.1"),
         ({"compose version": (1, "unknown command")}, "plugin is missing"),
     ],
 )
@@ -141,16 +119,16 @@ def test_doctor_explains_what_is_wrong_with_docker(answers, advice, idp):
     assert (result.returncode, advice in result.stdout) == (1, True)
 
 
-def test_doctor_tells_a_port_in_use_from_the_stacks_own_and_names_a_missing_tool(idp, platform):
-    answers = {"compose version": (0, "2.40.1")}
+def test_doctor_names_a_port_in_use_and_a_missing_tool(idp, platform):
+    answers = {"compose version": (0, "5.1.0"), "buildx version": (0, "github.com/docker/buildx v0.29.1 a32761a")}
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         data = json.loads((platform / "tools/idp_cli/platform.json").read_text())
         (platform / "tools/idp_cli/platform.json").write_text(json.dumps({**data, "host_ports": {"api": port}}))
         taken = idp("doctor", answers=answers)
-        ours = idp("doctor", answers={**answers, "compose ps": (0, json.dumps({"Service": "api", "State": "running"}))})
     assert (taken.returncode, f"has port {port}, which api needs" in taken.stdout) == (1, True)
-    assert (ours.returncode, "warn  python3 is not installed" in ours.stdout) == (0, True)
+    free = idp("doctor", answers=answers)
+    assert (free.returncode, "warn  python3 is not installed" in free.stdout) == (0, True)
 
 
 def test_open_hands_the_address_to_the_browser(platform, envelope, tmp_path):

@@ -8,17 +8,21 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
+from . import compose, private
 from .project import Failure, Project
-from .stack import COMPOSE, prepare, start
+from .start import prepare, start
 
 
 def backup(project: Project, arguments: Namespace) -> None:
     name = arguments.resource
-    usual = project.root / project.data["backup_dir"] / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.dump"
+    defined = prepare(project)
+    usual = private.folder(project) / project.data["backup_dir"] / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}.dump"
     path = Path(arguments.file or usual)
     if path.exists():
         raise Failure(f"{path} exists already", 2)
-    command = _in_its_container(project, name, "backup")
+    if private.in_a_build_context(project, path.absolute()):
+        print(f"warning: a build can copy {path} into an image; keep it elsewhere", file=sys.stderr)
+    command = _in_its_container(project, defined, name, "backup")
     if project.dry_run:
         return project.run(*command)
     # Under another name until it is whole, so that half a dump is never taken for one.
@@ -41,18 +45,17 @@ def restore(project: Project, arguments: Namespace) -> None:
     if not path.is_file() or not path.stat().st_size:
         raise Failure(f"{path} holds no dump", 2)
     project.confirm(f"overwrite the local data of {name} with {path}", yes=arguments.yes)
-    command = _in_its_container(project, name, "restore")
-    with path.open("rb") as file:
+    with path.open("rb") as file:  # Opened first, since `prepare` may move it out of a build context.
+        command = _in_its_container(project, prepare(project), name, "restore")
         project.run(*command, stdin=file)
     if not project.dry_run:
         print(f"Restored {name}. What the dump does not hold was left as it was.", file=sys.stderr)
 
 
-def _in_its_container(project: Project, name: str, task: str) -> list[str]:
-    prepare(project)
-    if project.dry_run or not (project.ask(*COMPOSE, "ps", "--quiet", name) or "").strip():
-        start(project, [name])
-    return [*COMPOSE, "exec", "-T", name, *project.resources[name][task]]
+def _in_its_container(project: Project, defined: compose.Definitions, name: str, task: str) -> list[str]:
+    if project.dry_run or not (project.ask(*compose.command(project), "ps", "--quiet", name) or "").strip():
+        start(project, defined, [name])
+    return [*compose.command(project), "exec", "-T", name, *project.resources[name][task]]
 
 
 COMMANDS = {"backup": backup, "restore": restore}

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from . import env_file
+from . import builds, compose, env_file
+from .compose import require_docker
 from .project import CACHE, Failure, Project, choose
-from .stack import COMPOSE, require_docker
 
 
 def lint(project: Project, arguments: Namespace) -> None:
@@ -56,9 +56,11 @@ def build(project: Project, arguments: Namespace) -> None:
 
 def build_images(project: Project, names: list[str]) -> None:
     require_docker(project)
+    env_file.move_out(project)
     env_file.stand_in(project)
     if built := [name for name in names if project.services[name]["path"]]:
-        project.run(*COMPOSE, "build", *built)
+        builds.protect(project, compose.definitions(project))
+        project.run(*compose.command(project), "build", *built)
     for name in (name for name in names if name not in built):
         project.run("docker", "pull", project.services[name]["image"])
 
@@ -109,7 +111,7 @@ def _archive(project: Project, name: str) -> Iterator[str]:
 
 def check(project: Project, arguments: Namespace) -> None:
     env_file.stand_in(project)
-    project.run(*COMPOSE, "config", "--quiet")
+    project.run(*compose.command(project), "config", "--quiet")
     _tool(project, "promtool", "check", "config", project.data["prometheus_config"])
     folder = project.data["rule_tests"]
     if tests := sorted(f"{folder}/{path.name}" for path in (project.root / folder).glob("*.yml")):

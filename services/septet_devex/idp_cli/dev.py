@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import json
 import re
 import sys
 from argparse import Namespace
 from typing import Any
 
+from . import compose
 from .checks import install
 from .project import Failure, Project
-from .stack import COMPOSE, prepare, start
+from .start import prepare, run_once, start
 
 
 def dev(project: Project, arguments: Namespace) -> None:
     name, service = arguments.service, project.services[arguments.service]
     tasks = project.data["runtimes"][service["runtime"]]
-    prepare(project)
-    compose = (*COMPOSE, *(f"--file={path}" for path in project.data["dev_compose_files"]))
-    # From Compose itself, so that edits to its files and the values in .env count.
-    printed = project.output(*compose, "--profile=*", "config", "--format=json")
-    containers = json.loads(printed.replace("$$", "$"))["services"] if printed else {}
-    if printed and name not in containers:
+    files = project.data["dev_compose_files"]
+    containers = prepare(project, files)
+    if containers and name not in containers:
         raise Failure(f"the Compose file has no {name}")
     if service["needs"]:
-        start(project, service["needs"], compose)
+        start(project, containers, service["needs"], files)
     if service["migration"]:
-        project.run(*compose, "run", "--rm", "--build", service["migration"])
+        run_once(project, containers, service["migration"], files)
     if service["url"]:
-        project.run(*compose, "stop", name)  # Its port is needed here.
+        holder = compose.network_holder(containers, name) if containers else name
+        project.run(
+            *compose.command(project, files), "stop", *dict.fromkeys([name, holder])
+        )  # Its port is needed here.
     install(project, service["path"], tasks)
 
     given = containers.get(name, {}).get("environment") or {}

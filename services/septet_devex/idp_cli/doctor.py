@@ -1,4 +1,4 @@
-"""Finds what on this machine would stop the other commands, and says how to mend it."""
+"""Finds what on this machine would stop the other commands, and says how to fix it."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ from argparse import Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import env_file
+from . import containers, env_file
+from .compose import COMPOSE
 from .project import Failure, Project, where_from
-from .stack import COMPOSE, states
 
 OLDEST_COMPOSE = (2, 20)
+OLDEST_BUILDX = (0, 17)
+COMPOSE_WITHOUT_A_BUILDER = (5, 0)
 
 
 class Symptom(NamedTuple):
@@ -44,14 +46,26 @@ def _docker(project: Project) -> Symptom:
         found = f"is {version[0]}" if version else "is missing"
         return Symptom("fail", f"Docker's compose plugin {found}; install 2.20 or later{where_from('compose')}")
     if (complaint := project.complaint("docker", "info")) is None:
-        return Symptom("ok", f"Docker answers, with Compose {version[0]}")
+        needs_buildx = (int(version[1]), int(version[2])) >= COMPOSE_WITHOUT_A_BUILDER
+        return (needs_buildx and _buildx(project)) or Symptom("ok", f"Docker answers, with Compose {version[0]}")
     if "permission denied" in complaint.lower():
         return Symptom("fail", "Docker refuses your user; run `sudo usermod -aG docker $USER`, then sign in again")
     return Symptom("fail", "Docker is stopped; start Docker Desktop, or run `sudo systemctl start docker`")
 
 
+def _buildx(project: Project) -> Symptom | None:
+    if project.environment.get("DOCKER_BUILDKIT", "").lower() in ("0", "false"):
+        return None
+    version = re.search(r" v?(\d+)\.(\d+)\S*", project.ask("docker", "buildx", "version") or "")
+    if version and (int(version[1]), int(version[2])) >= OLDEST_BUILDX:
+        return None
+    found = f"is{version[0]}" if version else "is missing, or states no version"
+    return Symptom("fail", f"Docker's buildx plugin {found}; Compose builds with 0.17 or later{where_from('buildx')}")
+
+
 def _ports(project: Project, has_docker: bool) -> list[Symptom]:
-    running = {row["Service"] for row in states(project) if row["State"] == "running"} if has_docker else set()
+    existing = containers.of_the_stack(project) if has_docker else []
+    running = {c.name.removesuffix("_localhost") for c in existing if c.state == "running"}
     taken = [
         Symptom(
             "fail",
@@ -75,11 +89,8 @@ def _is_taken(port: int) -> bool:
 
 
 def _secrets(project: Project) -> Iterator[Symptom]:
-    present = env_file.read(project)
-    if empty := [
-        name for name in project.data["secrets"] if not present.get(name) and not project.environment.get(name)
-    ]:
-        yield Symptom("warn", f"{env_file.ENV_FILE} has no value for {', '.join(empty)}")
+    if empty := env_file.empty_secrets(project):
+        yield Symptom("warn", f"{env_file.shown(project)} has no value for {', '.join(empty)}")
 
 
 def _programs(project: Project) -> Iterator[Symptom]:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import shlex
+import signal
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 CACHE = ".cache"
 _WHERE_FROM = {
+    "buildx": "https://github.com/docker/buildx#installing",
     "compose": "https://docs.docker.com/compose/install/",
     "go": "https://go.dev/dl/",
     "java": "https://adoptium.net/",
@@ -37,6 +41,7 @@ class Project:
     dry_run: bool = False
     confirmed: bool = False  # By --yes.
     environment: dict[str, str] = field(default_factory=lambda: dict(os.environ))
+    other_contexts: list[str] = field(default_factory=list)  # Of builds, as the Compose files have them now.
 
     @property
     def name(self) -> str:
@@ -62,12 +67,27 @@ class Project:
 
     def ask(self, *command: str) -> str | None:
         """The output of a command that changes nothing, or None if it fails."""
-        result = self._start(command, ".", capture_output=True)
+        result = self.capture(*command)
         return None if result.returncode else str(result.stdout)
+
+    def capture(self, *command: str) -> subprocess.CompletedProcess[str]:
+        return self._start(command, ".", capture_output=True, stdin=subprocess.DEVNULL)
+
+    @contextmanager
+    def background(self, *command: str, output: IO[bytes] | None = None) -> Iterator[subprocess.Popen[bytes]]:
+        """Show a command and start it. It has a process group, since Docker runs Compose as a child."""
+        print(f"+ {shlex.join(command)}", file=sys.stderr, flush=True)
+        streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+        with subprocess.Popen(command, cwd=self.root, env=self.environment, start_new_session=True, **streams) as child:
+            try:
+                yield child
+            finally:
+                if child.poll() is None:
+                    os.killpg(child.pid, signal.SIGTERM)
 
     def complaint(self, *command: str) -> str | None:
         """The errors of such a command, or None if it succeeds."""
-        result = self._start(command, ".", capture_output=True)
+        result = self.capture(*command)
         return str(result.stderr) if result.returncode else None
 
     def confirm(self, action: str, *, yes: bool) -> None:

@@ -1,0 +1,154 @@
+"""Looks at one container: whether it answers, what its log says, and what would fix it."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from . import causes, compose, containers, datastores, env_file, probes
+from .compose import Definitions
+from .containers import Container, Inside, Line
+from .fixes import Fixes, larger
+from .probes import Answer
+from .project import Failure, Project
+from .report import Problem
+
+_KILLED = 137
+
+
+class Examiner:
+    def __init__(self, project: Project, defined: Definitions) -> None:
+        self.project, self.defined = project, defined
+        self.settle = seconds(project, "IDP_SETTLE_SECONDS", 10)
+        self._offset = containers.clock_offset(project)
+
+    def now(self) -> float:
+        return time.time() + self._offset
+
+    def service_of(self, name: str) -> str | None:
+        """The service whose image and settings a container has."""
+        owner = name.partition("_")[0]
+        service = self.project.services.get(owner)
+        return owner if service and name in (owner, service["migration"], *service["processes"]) else None
+
+    def runs_once(self, name: str) -> bool:
+        awaited = (definition.get("depends_on", {}).get(name, {}) for definition in self.defined.values())
+        if any(entry.get("condition") == "service_completed_successfully" for entry in awaited):
+            return True
+        is_ours = name in self.project.services or name in self.project.resources
+        return not is_ours and self.defined[name].get("restart", "no") in ("no", "on-failure")
+
+    def port(self, name: str) -> int | None:
+        """On the host, for a service that has to answer."""
+        service = self.project.services.get(name)
+        if service and (service["kind"] == "web" or service["health_path"] or service["grpc_health"]):
+            return compose.published_port(self.defined, name, service["port"])
+        return None
+
+    def ask(self, container: Container) -> Answer:
+        name = container.name
+        if port := self.port(name):
+            return probes.ask(self.project.services[name], port)
+        # A check that only the image defines is meant for its web process, and may need a tool that is not there.
+        if self.defined[name].get("healthcheck", {}).get("test") and container.health:
+            return Answer(container.health == "healthy", f"is {container.health}")
+        return Answer(True, "is running")
+
+    def log(self, container: Container, since: float) -> list[Line]:
+        return containers.log(self.project, container, since)
+
+    def _fixes(self, container: Container, service: str) -> Fixes:
+        folder = self.project.ask("docker", "inspect", "--format={{.Config.WorkingDir}}", container.id) or ""
+        return Fixes(self.project, service, folder.strip() or "/")
+
+    def crash(self, container: Container, since: float) -> Problem:
+        code, is_out_of_memory = containers.last_exit(self.project, container, self.now())
+        ending = "" if code is None else f" with exit code {code}"
+        if container.error:
+            what = "cannot be started"
+        elif self.runs_once(container.name):
+            what = f"failed{ending}"
+        else:
+            what = f"keeps stopping{ending}" if container.restarts > 1 else f"stopped{ending}"
+        problem = self.explain(container, what, since)
+        owner, stores = container.name.partition("_")[0], self.project.data["datastores"]
+        member: dict[str, Any] | None = self.project.services.get(owner) or stores.get(container.name)
+        if member and (is_out_of_memory or code == _KILLED):
+            how = "ran out of memory" if is_out_of_memory else "was killed, which usually means that memory ran out"
+            at = f"resources.{owner}" if owner in stores else f"services.{owner}"
+            problem.evidence, problem.fixes = [], [f"It {how}. {larger(at, member)}"]
+        elif code == 0 and self.service_of(container.name) and not problem.fixes:
+            problem.fixes = [
+                f"It must keep running in the foreground. Correct its command in `services.{owner}`, "
+                "or set `kind: job` if it is meant to end."
+            ]
+        return problem
+
+    def explain(
+        self, container: Container, what: str, since: float, answer: Answer | None = None, inside: Inside | None = None
+    ) -> Problem:
+        lines = [line.text for line in self.log(container, since)] + [container.error] * bool(container.error)
+        problem, name = (
+            Problem(container.name, what if lines else f"{what}, and has logged nothing", lines),
+            container.name,
+        )
+        if self.project.data["datastores"].get(name, {}).get("init"):
+            problem.fixes = [
+                f"If a script of `resources.{name}.init` failed, correct it and run `./idp down --volumes`: "
+                "the scripts run only while there is no data."
+            ]
+        if not (service := self.service_of(name)):
+            return problem
+        fixes = self._fixes(container, service)
+        if fix := (answer and fixes.of_answer(answer)) or (inside and fixes.of_sockets(inside)):
+            problem.fixes = [fix]
+            if answer and answer.status is not None:
+                return problem
+        found = causes.likeliest(lines[-300:]) or causes.likeliest(answer.body.splitlines() if answer else [])
+        found = found or self._told_by_datastores(service, since)
+        problem.evidence = [cause.line for cause in found]
+        problem.fixes += dict.fromkeys(fixes.of_cause(cause) for cause in found)
+        empty = [s for s in env_file.empty_secrets(self.project) if s in self.project.services[service]["secrets"]]
+        if empty and not problem.fixes:
+            problem.fixes = [f"It may need a value for {', '.join(empty)} in {env_file.shown(self.project)}."]
+        return problem
+
+    def _told_by_datastores(self, service: str, since: float) -> list[causes.Cause]:
+        """A framework may answer 500 and log nothing, while the server logs why it refused."""
+        stores = [c for c in containers.of_the_stack(self.project) if c.name in self.project.services[service]["uses"]]
+        lines = [f"{store.name}: {line.text}" for store in stores for line in self.log(store, since)]
+        return [cause for cause in causes.likeliest(lines) if cause.kind in ("login", "database", "table")]
+
+    def troubles(self, container: Container) -> tuple[Problem | None, list[Problem]]:
+        """What the log of a running service shows: a failure to use a datastore, and lesser errors."""
+        if not (service := self.service_of(container.name)):
+            return None, []
+        lines, now = self.log(container, container.started), self.now()
+        found = datastores.unresolved(self.project, list(self.project.services[service]["uses"]), lines)
+        inside = containers.look_inside(self.project, container) if any(t.ports for t in found) else None
+        failure, warnings = None, []
+        for trouble in found:
+            is_recent = now - trouble.time < self.settle / 2
+            if not is_recent and inside and trouble.ports & inside.connected_to:
+                continue  # It has connected since, without a word.
+            if not is_recent and not trouble.is_datastore and self._is_about_a_service(trouble.cause):
+                continue  # That one was still starting.
+            problem = Problem(container.name, "runs, but has logged an error", [], [trouble.cause.line])
+            problem.fixes = [self._fixes(container, service).of_cause(trouble.cause)]
+            # An old error from the middle of a long run may have been a passing outage.
+            if trouble.is_datastore and min(now - trouble.time, trouble.time - container.started) < 12 * self.settle:
+                problem.what, problem.lines = "runs, but cannot use a datastore", [line.text for line in lines]
+                failure = failure if failure and trouble.cause.kind == "unreachable" else problem
+            else:
+                warnings.append(problem)
+        return failure, warnings
+
+    def _is_about_a_service(self, cause: causes.Cause) -> bool:
+        return cause.kind == "unreachable" or (cause.kind == "host" and cause.subject in self.project.services)
+
+
+def seconds(project: Project, variable: str, default: float) -> float:
+    text = project.environment.get(variable) or str(default)
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise Failure(f"{variable} must be a number of seconds above 0, not {text!r}", 2)
+    return float(text)

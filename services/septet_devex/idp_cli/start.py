@@ -1,0 +1,110 @@
+"""Starts containers, and succeeds only when each of them works."""
+
+from __future__ import annotations
+
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from . import builds, compose, containers, env_file, mounts
+from .compose import Definitions
+from .examine import Examiner, seconds
+from .project import Failure, Project
+from .report import describe
+from .watch import Watch
+
+
+def prepare(project: Project, files: Sequence[str] = ()) -> Definitions:
+    compose.require_docker(project)
+    _refuse_locked_data(project)
+    env_file.complete(project)
+    defined = compose.definitions(project, files)
+    builds.protect(project, defined)
+    return defined
+
+
+def _refuse_locked_data(project: Project) -> None:
+    """A volume from an earlier checkout would refuse a new password, with a far less helpful error."""
+    missing = [name for name in env_file.missing_passwords(project) if not project.environment.get(name)]
+    if project.dry_run or not missing:
+        return
+    volumes = (project.ask("docker", "volume", "ls", "--quiet") or "").split()
+    locked = [name for name in missing if project.data["passwords"][name] in volumes]
+    if locked:
+        raise Failure(
+            f"Docker holds data of a platform named {project.name}, and {env_file.shown(project)} lacks "
+            f"{', '.join(locked)}.\nRestore that file; or delete the data with `./idp down --volumes`; or, if it "
+            "belongs to another platform, give this one a `name` of its own in platform-config.yaml."
+        )
+
+
+def run_once(project: Project, defined: Definitions, name: str, files: Sequence[str] = ()) -> None:
+    mounts.check(project, defined, compose.with_dependencies(defined, [name]))
+    builds.build_for(project, defined, [name], files)
+    project.run(*compose.command(project, files), "run", "--rm", name)
+
+
+def start(project: Project, defined: Definitions, names: Sequence[str], files: Sequence[str] = ()) -> None:
+    """With no names, the whole stack."""
+    words = [*compose.command(project, files), "up", "--detach", "--no-build", "--remove-orphans", *names]
+    if project.dry_run:
+        builds.build_for(project, defined, names, files)
+        return project.run(*words)
+    examiner, patience = Examiner(project, defined), seconds(project, "IDP_WAIT_SECONDS", 300)
+    wanted = compose.with_dependencies(defined, names or compose.started_by_default(defined))
+    mounts.check(project, defined, wanted)
+    builds.build_for(project, defined, wanted, files)
+    _pull(project, defined, wanted, files)
+    before = _stop_the_unwell(examiner, wanted)
+    watch, deadline = Watch(examiner, wanted, before, examiner.now()), time.monotonic() + patience
+    code = _compose_up(project, words, patience)
+    if code is not None:
+        deadline = time.monotonic() + patience
+    undecided = watch.until(deadline)
+    for warning in watch.warnings:
+        print(f"\nwarning: {describe(project, warning)}", file=sys.stderr)
+    for problem in watch.problems.values():
+        print(f"\n{describe(project, problem)}", file=sys.stderr)
+    if watch.problems:
+        rest = f" Not checked to the end: {', '.join(undecided)}." if undecided else ""
+        has_fixes = any(problem.fixes for problem in watch.problems.values())
+        how = " After a change to platform-config.yaml, run `septet update` and `./idp up`." if has_fixes else ""
+        print(file=sys.stderr)
+        raise Failure(f"{', '.join(watch.problems)} did not start properly.{rest}{how}")
+    if code or code is None or undecided:
+        what = f"{', '.join(undecided)} did not start" if undecided else f"`{shlex.join(words)}` failed"
+        raise Failure(f"{what}; see Compose's error above, or run `./idp doctor`", max(code or 1, 1))
+    return None
+
+
+def _pull(project: Project, defined: Definitions, names: list[str], files: Sequence[str]) -> None:
+    """Beforehand, so that a slow download does not count as a slow start."""
+    images = {name: compose.image_of(project, defined, name) for name in names}
+    if project.ask("docker", "image", "inspect", *images.values()) is None:
+        absent = [name for name, image in images.items() if project.ask("docker", "image", "inspect", image) is None]
+        if absent:
+            try:
+                project.run(*compose.command(project, files), "pull", *absent)
+            except Failure as failure:
+                absent = [name for name in absent if project.ask("docker", "image", "inspect", images[name]) is None]
+                listed = ", ".join(f"{name} ({images[name]})" for name in absent)
+                raise Failure(f"cannot pull the image of {listed}", failure.exit_code) from None
+
+
+def _stop_the_unwell(examiner: Examiner, names: list[str]) -> list[containers.Container]:
+    """They get a fresh start, without Docker's growing delay and their old errors. Returns the others."""
+    existing = [container for container in containers.of_the_stack(examiner.project) if container.name in names]
+    unwell = [c for c in existing if c.state == "restarting" or (c.state == "running" and examiner.troubles(c)[0])]
+    if unwell:
+        examiner.project.ask("docker", "stop", "--time=5", *(container.id for container in unwell))
+    return [container for container in existing if container not in unwell]
+
+
+def _compose_up(project: Project, words: list[str], patience: float) -> int | None:
+    """Compose waits for ever for a migration that hangs. Then there is no exit code."""
+    with project.background(*words) as process, suppress(subprocess.TimeoutExpired):
+        return process.wait(patience)
+    return None

@@ -1,0 +1,77 @@
+"""An application that goes wrong in the way that its argument names. It runs in a container."""
+
+import os
+import socket
+import sys
+import time
+import urllib.request
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+
+def serve(status=200, body="", address=("0.0.0.0", 8000)):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(302 if self.path == "/away" else status)
+            self.send_header("Location", "/login")
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+    ThreadingHTTPServer(address, Handler).serve_forever()
+
+
+def work():
+    time.sleep(3600)
+
+
+def slow():
+    time.sleep(6)
+    serve()
+
+
+def caller():
+    urllib.request.urlopen(os.environ["SLOW_URL"])
+    serve()
+
+
+def writes():
+    Path("/logs").mkdir(exist_ok=True)
+    serve()
+
+
+def variable():
+    print("starting with", os.environ.get("API_TOKEN"))
+    serve(body=os.environ["STATION_ID"])
+
+
+def reads():
+    serve(body=Path("/etc/app/rules.json").read_text())
+
+
+def loads_then_fails():
+    end = time.monotonic() + 5
+    while time.monotonic() < end:
+        pass
+    sys.exit("no queue")
+
+
+def swallows():
+    try:
+        socket.create_connection(("127.0.0.1", 5432))
+    except OSError as error:
+        print(f"could not open 127.0.0.1:5432: {error}")
+    serve()
+
+
+FAULTS = {
+    **{run.__name__: run for run in (serve, work, slow, caller, writes, variable, reads, loads_then_fails, swallows)},
+    "ends": lambda: print("done"),
+    "port": lambda: serve(address=("0.0.0.0", 5000)),
+    "loopback": lambda: serve(address=("127.0.0.1", 8000)),
+    "404": lambda: serve(404),
+    "500": lambda: serve(500),
+    "host": lambda: serve(400, "<h1>Bad Request (400)</h1>"),
+}
+
+if __name__ == "__main__":
+    FAULTS[sys.argv[1]]()
