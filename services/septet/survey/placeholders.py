@@ -23,4 +23,4 @@ def with_placeholders(command: str, names: Iterable[str], kind: str = "postgres"
         for name in sorted(names)
     }
     settings = (f"{name}={value.replace('postgres:', f'{kind}:')}" for name, value in values.items())
-    return " ".join([*settings, command])
+    return " ".join(["env", *settings, command]) if values else command
