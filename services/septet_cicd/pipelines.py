@@ -1,7 +1,7 @@
 """The pipelines, in terms that no CI system owns. Every step is a command of `./idp` or of Septet."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -88,6 +88,9 @@ def service_plan(service: Service, platform: ArchitectFacts, stages: Stages, rou
     watches = [SPEC_FILE if service.image else f"{service.context}/**".removeprefix("./")]
     if service.context != "." and not dockerfile.startswith(f"{service.context}/"):
         watches.append(dockerfile)
+    if service.adopted and service.adopted.build.args and not service.adopted.build.dockerfile:
+        watches.append(SPEC_FILE)  # It holds the values of the build's arguments.
+    watches += _patterns(service.files or {}, watches)
     if any(access.cluster for access in route):
         watches += [place(f"{KUBERNETES_DIR}/{folder}/{service.name}/**") for folder in ("base", "overlays/*")]
     jobs = (
@@ -95,6 +98,13 @@ def service_plan(service: Service, platform: ArchitectFacts, stages: Stages, rou
         for job in _service_jobs(service, stages, route)
     )
     return Plan(f"service-{service.name}", service.name, (*watches,), (*jobs,), place(CACHE))
+
+
+def _patterns(paths: Iterable[str], watched: list[str]) -> list[str]:
+    """For those paths of the repository that are not watched yet. A folder ends in a slash."""
+    folders = tuple(pattern.removesuffix("**") for pattern in watched if pattern.endswith("**"))
+    new = (path for path in dict.fromkeys(paths) if path not in watched and not path.startswith(folders))
+    return [f"{path}**" if path.endswith("/") else path for path in new]
 
 
 def _service_jobs(service: Service, stages: Stages, route: Route) -> Iterator[Job]:
@@ -132,7 +142,8 @@ def platform_plan(envelope: Envelope, route: Route) -> Plan:
     folders = sorted({IDP_SOURCE_DIR, *(path.partition("/")[0] for path in shared_files)})
     files = [SPEC_FILE, envelope.facts(InfrastructureFacts).compose_file, IDP_FILE]
     jobs = (Job("check", (_step(Verb.CHECK),)),)
-    watches = map(envelope.architecture.layout.place, (*files, *(f"{folder}/**" for folder in folders)))
+    watches = list(map(envelope.architecture.layout.place, (*files, *(f"{folder}/**" for folder in folders))))
+    watches += _patterns((path for r in envelope.architecture.resources.values() for path in r.init or []), watches)
     return Plan("platform", None, (*watches,), jobs)
 
 

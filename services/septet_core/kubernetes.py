@@ -7,7 +7,7 @@ from septet_core.names import variable
 from septet_core.yaml_text import dump
 from septet_schemas.conventions import KUBERNETES_DIR
 from septet_schemas.facts import ArchitectFacts
-from septet_schemas.plan import Environment
+from septet_schemas.plan import Environment, Service
 
 Manifest = dict[str, Any]
 
@@ -17,7 +17,7 @@ SHARED = "_shared"  # No service or resource can have this name.
 MONITORING_FILE = "monitoring.yaml"
 GATEWAY, ISSUED_CERTIFICATE = "public", "public-tls"
 CLAIM = "data"
-PORT_NAME = "http"
+FILES_VOLUME = "files"
 NAME_LABEL, COMPONENT_LABEL = "app.kubernetes.io/name", "app.kubernetes.io/component"
 
 
@@ -28,6 +28,15 @@ def overlay_of(environment: Environment) -> str:
 def secret_of(platform: ArchitectFacts) -> str:
     """An environment's one Secret, with a key for each value."""
     return f"{platform.name}-secrets"
+
+
+def files_of(name: str) -> str:
+    """The ConfigMap that `./idp` fills with a service's mounted files, or a resource's init scripts."""
+    return f"{name}.files"
+
+
+def port_name(service: Service) -> str:
+    return service.protocol or "http"
 
 
 def password_key(resource: str) -> str:

@@ -77,6 +77,8 @@ def _replicas(
     can_sleep = all(load_catalog().targets[target].scales_to_zero for target in environment.targets)
     if not service.is_web:
         fewest, most, why = 1, 1, "One worker, since not all work can be done twice at once."
+    elif service.volumes:
+        fewest, most, why = 1, 1, "One, since it has a volume, and not all files can be written twice at once."
     elif service.peak_rps and (environment.approval or is_last):
         needed = min(math.ceil(service.peak_rps / (load_catalog().sizes[size].cpus * REQUESTS_PER_CPU)), _MOST_REPLICAS)
         fewest, most = max(2, math.ceil(needed / 2)), min(max(10, 2 * needed), _MOST_REPLICAS)

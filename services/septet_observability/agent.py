@@ -1,6 +1,6 @@
 """The observability agent."""
 
-from septet_core import google_cloud, kubernetes
+from septet_core import google_cloud, kubernetes, names
 from septet_core.agent import Agent, Decisions, Rendered, implementation
 from septet_core.catalog import load_catalog
 from septet_core.containers import metrics_address
@@ -14,6 +14,7 @@ from septet_observability.rules import (
     burn_rules,
     has_latency_objective,
     missing_alert,
+    process_alert,
     resource_alerts,
     standing_alert,
 )
@@ -83,16 +84,19 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         burns = burn_rules(Queries(service, objective.latency_ms), objective.availability)
         is_watched = service.port or platform.environments
         missing = [missing_alert(name)] if service.port or platform.environments_on(kubernetes.TARGET) else []
+        processes = [process_alert(service)] if service.processes and platform.environments else []
+        alerts = [standing_alert(service), *missing, *processes, *(rule.alert for rule in burns)]
         monitored[name] = monitoring = Monitoring(
             availability=objective.availability,
             latency_ms=objective.latency_ms,
             latency_percent=LATENCY_PERCENT,
-            alerts=[standing_alert(service), *missing, *(rule.alert for rule in burns)] if is_watched else [],
+            alerts=alerts if is_watched else [],
             dashboard_url=f"{platform.tools[GRAFANA].url}/d/{dashboard_uid(name)}" if service.port else None,
             runbook=f"{RUNBOOKS_DIR}/{name}.md",
         )
         values = {"platform": platform, "service": service, "monitoring": monitoring, "container": containers[name]}
-        runbook = TEMPLATES.render("runbook.md.j2", google_cloud=google_cloud, prober=PROBER, resources=local, **values)
+        helpers = {"google_cloud": google_cloud, "names": names, "prober": PROBER}
+        runbook = TEMPLATES.render("runbook.md.j2", resources=local, **helpers, **values)
         files.append(File(path=monitoring.runbook, content=runbook))
     resources = {}
     for name, resource in local.items():

@@ -35,6 +35,7 @@ class Signs:
 
     down: str
     data: str  # The series without which its other alerts could not fire.
+    process_down: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ def standing_alert(service: Service) -> Alert:
     if service.is_job:
         return Alert(name="JobFailed", severity="ticket", summary=f"The last run of {service.name} failed")
     return Alert(name="ServiceDown", severity="page", summary=f"{service.name} does not answer")
+
+
+def process_alert(service: Service) -> Alert:
+    return Alert(name="ProcessDown", severity="page", summary=f"A process of {service.name} is not running")
 
 
 def missing_alert(name: str) -> Alert:
@@ -94,6 +99,7 @@ def rule_group(queries: Queries, monitoring: Monitoring, signs: Signs) -> dict[s
     ]
     rules = [
         *_standing_rules(standing_alert(service), missing_alert(service.name), signs),
+        *([AlertRule(process_alert(service), signs.process_down, "2m")] if signs.process_down else []),
         *burn_rules(queries, monitoring.availability),
     ]
     dashboard = None if queries.namespace else monitoring.dashboard_url

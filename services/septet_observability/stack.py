@@ -1,7 +1,15 @@
 """The containers that monitor the local stack."""
 
 from septet_core.catalog import load_catalog
-from septet_core.containers import confinement, filled_for, from_env_file, healthcheck, literal, loopback_port
+from septet_core.containers import (
+    confinement,
+    filled_for,
+    from_env_file,
+    healthcheck,
+    literal,
+    loopback_port,
+    server_of,
+)
 from septet_core.names import ALERTMANAGER, GRAFANA, PROBER, PROMETHEUS, data_volume, exporter
 from septet_core.rendering import Templates
 from septet_core.yaml_text import Inline, document, without_empty
@@ -37,7 +45,7 @@ def collectors(platform: ArchitectFacts) -> dict[str, dict[str, object]]:
 
 
 def _exporter(resource: Resource) -> dict[str, object]:
-    entry = load_catalog().resources[resource.type].exporter
+    entry = server_of(resource).exporter
     return without_empty(
         {
             "image": entry.image,

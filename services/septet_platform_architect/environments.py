@@ -1,14 +1,15 @@
 """Settles where the platform is deployed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from septet_core import names
 from septet_core.catalog import load_catalog
-from septet_platform_architect.missing import missing_from, needs_gateway
+from septet_platform_architect.caveats import caveats
+from septet_platform_architect.missing import fixed_in_code, missing_from, needs_gateway
 from septet_platform_architect.record import Record
 from septet_schemas.plan import Environment, Placement, Resource, Service, Workload
-from septet_schemas.spec import EnvironmentSpec, ResourceOverride, ServiceOverride
+from septet_schemas.spec import EnvironmentSpec, ResourceOverride, ServiceOverride, ServiceSpec
 
 _GKE_GATEWAY_CLASS = "gke-l7-global-external-managed"
 
@@ -20,6 +21,7 @@ class EnvironmentPlanner:
     services: Mapping[str, Service]
     resources: Mapping[str, Resource]
     record: Record
+    specs: Mapping[str, ServiceSpec] = field(default_factory=dict)
 
     def plan(self, asked: Mapping[str, EnvironmentSpec] | None) -> dict[str, Environment]:
         if not self.targets:
@@ -32,7 +34,9 @@ class EnvironmentPlanner:
         planned = [self._environment(name, spec, _is_production(name) or name == last) for name, spec in specs.items()]
         # An image reaches what is guarded only after everything else.
         ordered = sorted(planned, key=lambda environment: (environment.approval, _is_production(environment.name)))
-        return {environment.name: environment for environment in ordered}
+        environments = {environment.name: environment for environment in ordered}
+        self.record.decisions += caveats(environments, self.services, self.resources)
+        return environments
 
     def _environment(self, name: str, spec: EnvironmentSpec, is_guarded: bool) -> Environment:
         at, catalog, settle = f"environments.{name}", load_catalog(), self.record.settle
@@ -74,7 +78,8 @@ class EnvironmentPlanner:
             environment = environment.model_copy(update={"gateway_class": gateway_class})
         resources = {target: self._placements(at, target, spec) for target in targets}
         environment = environment.model_copy(update={"resources": resources})
-        return environment.model_copy(update={"missing": missing_from(environment, self.services)})
+        missing = [*missing_from(environment, self.services), *fixed_in_code(environment, self.specs, self.resources)]
+        return environment.model_copy(update={"missing": missing})
 
     def _placements(self, at: str, target: str, spec: EnvironmentSpec) -> dict[str, Placement]:
         catalog, placements = load_catalog(), {}

@@ -1,9 +1,11 @@
-"""Lists what a deployment needs that nobody gave."""
+"""Lists what a deployment needs that nobody gave, and what its target cannot do."""
 
 from collections.abc import Iterator, Mapping
 
 from septet_core.catalog import load_catalog
-from septet_schemas.plan import Environment, Missing, Service
+from septet_core.google_cloud import CLOUD_RUN, why_unmountable
+from septet_schemas.plan import Environment, Missing, Resource, Service
+from septet_schemas.spec import ServiceSpec
 
 _NEEDED_FOR = {
     "project": "the Google Cloud project to deploy to",
@@ -21,7 +23,26 @@ def missing_from(environment: Environment, services: Mapping[str, Service]) -> l
     keys = (key for key in dict.fromkeys(_needs(environment)) if key != "registry" or builds)
     unset = (key for key in keys if not getattr(environment, key))
     settings = [Missing(field=f"environments.{environment.name}.{key}", reason=_NEEDED_FOR[key]) for key in unset]
-    return [*settings, *_unconnected(environment, services)]
+    impossible = [item for service in services.values() for item in _beyond_the_target(environment, service)]
+    return [*settings, *_unconnected(environment, services), *impossible]
+
+
+def fixed_in_code(
+    environment: Environment, specs: Mapping[str, ServiceSpec], resources: Mapping[str, Resource]
+) -> Iterator[Missing]:
+    """Code that has a host or login written into it reaches only the local stack, which is made to match."""
+    for name, spec in specs.items():
+        # Only source of the user's own can be changed, and given `connect`.
+        used = [resources[other] for other in spec.uses or [] if spec.build]
+        fixed = {resource.name: f"resources.{resource.name}.local" for resource in used if resource.local}
+        routes = (spec.local and spec.local.localhost) or {}
+        fixed |= {other: f"services.{name}.local.localhost" for other in routes.values() if other != name}
+        for other in (other for other in fixed if not (spec.connect or {}).get(other)):
+            reason = (
+                f"the variables from which it reads the address of {other} in {environment.name}, since "
+                f"{fixed[other]} is never deployed. Change the code to read them first"
+            )
+            yield Missing(field=f"services.{name}.connect.{other}", reason=reason)
 
 
 def needs_gateway(environment: Environment) -> bool:
@@ -44,10 +65,31 @@ def _unconnected(environment: Environment, services: Mapping[str, Service]) -> I
     placements = [item for by_name in environment.resources.values() for item in by_name.items()]
     elsewhere = {name for name, placement in placements if placement.how != "run"}
     for service in services.values():
-        given = {*service.secrets, *environment.services[service.name].env}
         for link in (link for link in service.uses if link.name in elsewhere):
+            given = {*service.secrets, *environment.services[service.name].env, *link.urls_with_options}
             for variable, value in ((name, value) for name, value in link.parts.items() if name not in given):
                 at = f"environments.{environment.name}.services.{service.name}.env.{variable}"
                 if "{password}" in value or "{url}" in value:
                     at = f"services.{service.name}.secrets.{variable}"
                 yield Missing(field=at, reason=f"{value} of {link.name}, unless it can read {link.variable} instead")
+
+
+def _beyond_the_target(environment: Environment, service: Service) -> Iterator[Missing]:
+    at, elsewhere = f"services.{service.name}", f"give {environment.name} the target kubernetes"
+    if CLOUD_RUN not in environment.targets:
+        if service.protocol == "tcp" and environment.services[service.name].public:
+            reason = f"the gateway of {environment.name} routes only HTTP and gRPC. Give it `public: false` there"
+            yield Missing(field=f"{at}.protocol", reason=reason)
+        return
+    if service.protocol == "tcp" and service.port:
+        yield Missing(field=f"{at}.protocol", reason=f"Cloud Run takes only HTTP and gRPC, so {elsewhere}")
+    for name, path in (service.volumes or {}).items():
+        reason = (
+            f"Cloud Run has no persistent disk, so {elsewhere}. If the data may be lost there, "
+            f"move the volume to `local.volumes` and add {path} to `writable`"
+        )
+        yield Missing(field=f"{at}.volumes.{name}", reason=reason)
+    for source in service.files or {}:
+        if why := why_unmountable(service, source):
+            reason = f"{why}. Copy {source} into the image and move it to `local.files`, or {elsewhere}"
+            yield Missing(field=f"{at}.files", reason=reason)

@@ -18,7 +18,7 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, 
     entities = [_entity("System", platform.name, {}, {"owner": groups[None]})]
     for name, service in platform.services.items():
         links = [
-            {"url": service.url, "title": "Local address"},
+            {"url": None if service.protocol else service.url, "title": "Local address"},
             {"url": observability.services[name].dashboard_url, "title": "Dashboard"},
         ]
         stack = service.adopted or service

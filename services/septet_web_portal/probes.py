@@ -11,6 +11,8 @@ def probes(platform: ArchitectFacts) -> dict[str, dict[str, str]]:
     targets = {
         name: _target(service, service.paths.ready) for name, service in platform.services.items() if service.port
     }
+    for name in (name for name in targets if platform.services[name].grpc_health):
+        targets[name]["protocol"] = "grpc"
     others: dict[str, Resource | Tool] = {**platform.local_resources, **platform.tools}
     return targets | {name: _target(member) for name, member in others.items() if name != PORTAL}
 

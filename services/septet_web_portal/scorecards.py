@@ -15,7 +15,7 @@ from septet_schemas.conventions import REQUEST_DURATION_METRIC, TASK_DURATION_ME
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts, ObservabilityFacts
 from septet_schemas.outputs import Finding
-from septet_schemas.plan import Environment, Resource, Service
+from septet_schemas.plan import Environment, Missing, Resource, Service
 from septet_web_portal import releases
 
 
@@ -59,6 +59,7 @@ class Scorecards:
             *_described(service, "services"),
             *self._observed(service),
             *self._deployed(service),
+            *_hardened(service),
             self._secure(service.name),
             *(_upgradable(service, release) for release in releases.of_service(service)),
         ]
@@ -91,7 +92,14 @@ class Scorecards:
         at = f"services.{service.name}"
         port = {} if service.port else {f"{at}.port": load_catalog().defaults.port}
         advice = "A rollout cannot tell whether it works. Name a path that answers 2xx when it is ready."
-        settings = {**port, f"{at}.health_path": "/health"}
+        if service.protocol == "grpc":
+            advice = "A rollout can tell only that its port is open. Have it serve the standard gRPC health check."
+            yield Check(
+                "Reports its readiness", bool(service.grpc_health), advice, settings={f"{at}.grpc_health": True}
+            )
+        if service.protocol:  # The other rules need a path.
+            return
+        settings: dict[str, Any] = {**port, f"{at}.health_path": "/health"}
         yield Check("Reports its readiness", bool(service.paths.ready), advice, settings=settings)
         metric = REQUEST_DURATION_METRIC if service.is_web else TASK_DURATION_METRIC
         advice = f"Its errors and latency are not measured. Have it serve the Prometheus histogram {metric}."
@@ -108,12 +116,14 @@ class Scorecards:
             yield Check("Can be deployed", False, advice, 'septet change "deploy to Kubernetes"')
             return
         at = f"environments.{last.name}"
-        missing = {item.field: item.field.rpartition(".")[2].upper() for item in self._platform.missing}
-        yield Check("Can be deployed", not missing, "A deployment needs values that nobody gave.", settings=missing)
+        yield _deployable(self._platform.missing)
         advice, settings = f"Each commit that passes goes straight to {last.name}.", {f"{at}.approval": True}
         yield Check("Is released after approval", last.approval, advice, settings=settings)
         yield self._alerting(service, last)
-        if service.is_web:
+        if service.is_web and service.volumes:
+            advice = "Its volume ties it to one node, and each rollout stops it. Keep its files in a datastore instead."
+            yield Check("Outlasts the loss of an instance", False, advice)
+        elif service.is_web:
             capacity = self._capacities[last.name][service.name]
             replicas = {"min": 2, "max": max(2, capacity.max_replicas)}
             yield Check(
@@ -142,6 +152,22 @@ class Scorecards:
             " ".join(dict.fromkeys(f"{finding.rule} in {finding.path}: {finding.fix}" for finding in findings)),
             until=min((finding.waiver.expires for finding in findings if finding.waiver), default=None),
         )
+
+
+def _deployable(missing: list[Missing]) -> Check:
+    """A value that is not given can be shown as a line of the spec. Any other obstacle is described."""
+    values = [item for item in missing if re.match(r"environments\.|services\.[^.]+\.secrets\.", item.field)]
+    advice = [f"{item.field}: {item.reason}." for item in missing if item not in values]
+    advice += ["A deployment needs values that nobody gave."] if values else []
+    settings = {item.field: item.field.rpartition(".")[2].upper() for item in values}
+    return Check("Can be deployed", not missing, " ".join(advice), settings=settings)
+
+
+def _hardened(service: Service) -> Iterator[Check]:
+    if service.local and service.local.hardened is not None:
+        advice = f"Locally it runs as its image's user, with a writable root. A cluster runs it as {service.user}."
+        settings = {f"services.{service.name}.local.hardened": True}
+        yield Check("Is hardened locally", service.is_hardened_locally, advice, settings=settings)
 
 
 def _described(member: Service | Resource, group: str) -> Iterator[Check]:

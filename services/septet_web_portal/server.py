@@ -7,6 +7,7 @@ import json
 import os
 import re
 import signal
+import socket
 import sys
 import threading
 import time
@@ -23,6 +24,9 @@ PROBE_SECONDS = 2.0
 FRESH_SECONDS = 1.0
 MAX_BODY_BYTES = 16_384
 IN_A_CONTAINER = "This portal runs apart from your checkout, so it cannot change it."
+# HTTP/2's types of frame and flags, and the message with which a healthy gRPC server answers.
+DATA, HEADERS, SETTINGS, END_STREAM, END_HEADERS = 0, 1, 4, 1, 4
+SERVING = bytes([0, 0, 0, 0, 2, 8, 1])
 
 Document = dict[str, Any]
 
@@ -41,6 +45,35 @@ def probe(address: str, path: str | None) -> Document:
     except (OSError, HTTPException):
         return {"state": "down", "detail": f"Nothing answers at {address}"}
     return {"state": "up" if 200 <= status < 300 else "unready", "detail": f"{path} answers {status}"}
+
+
+def probe_grpc(address: str) -> Document:
+    """Calls grpc.health.v1 for the server as a whole, with as little of HTTP/2 as that takes."""
+
+    def frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
+        return len(payload).to_bytes(3, "big") + bytes([kind, flags]) + stream.to_bytes(4, "big") + payload
+
+    fields = {":method": "POST", ":scheme": "http", ":path": "/grpc.health.v1.Health/Check", ":authority": address}
+    fields |= {"content-type": "application/grpc", "te": "trailers"}
+    headers = "".join(f"\0{len(name):c}{name}{len(value):c}{value}" for name, value in fields.items()).encode()
+    call = frame(SETTINGS, 0, 0) + frame(HEADERS, END_HEADERS, 1, headers) + frame(DATA, END_STREAM, 1, bytes(5))
+    host, _, port = address.rpartition(":")
+    try:
+        with socket.create_connection((host, int(port)), PROBE_SECONDS) as server, server.makefile("rb") as reader:
+            server.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + call)
+            message = b""
+            while len(head := reader.read(9)) == 9 and (length := int.from_bytes(head[:3], "big")) <= MAX_BODY_BYTES:
+                payload = reader.read(length)
+                message += payload if head[3] == DATA else b""
+                if message == SERVING:
+                    return {"state": "up", "detail": "Its gRPC health check says that it is serving"}
+                if head[3] in (DATA, HEADERS) and head[4] & END_STREAM:
+                    return {"state": "unready", "detail": "Its gRPC health check does not say that it is serving"}
+    except TimeoutError:
+        return _silent(address)
+    except OSError:
+        pass
+    return {"state": "down", "detail": f"Nothing answers gRPC at {address}"}
 
 
 def _silent(address: str) -> Document:
@@ -66,15 +99,16 @@ class Health:
     def _probe_all(self) -> Document:
         results: Document = {}
 
-        def record(name: str, address: str, path: str | None) -> None:
-            results[name] = probe(address, path)
+        def record(name: str, address: str, target: Document) -> None:
+            is_grpc = target.get("protocol") == "grpc"
+            results[name] = probe_grpc(address) if is_grpc else probe(address, target.get("path"))
 
         threads = []
         # Read each time, since the form adds to it.
         for name, target in json.loads((HERE / "probes.json").read_text(encoding="utf-8")).items():
             if address := target.get(self._vantage):
                 results[name] = _silent(address)
-                threads.append(threading.Thread(target=record, args=(name, address, target.get("path")), daemon=True))
+                threads.append(threading.Thread(target=record, args=(name, address, target), daemon=True))
                 threads[-1].start()
             else:
                 results[name] = {"state": "unknown", "detail": "It has no host_port; the portal in Compose can see it"}

@@ -2,6 +2,7 @@
 
 from pathlib import Path, PurePosixPath
 
+from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
 from septet_core.policy.verdict import all_findings
@@ -31,6 +32,7 @@ def render_site(
     values = {
         "platform": platform,
         "members": members,
+        "names": names,
         "catalog": load_catalog(),
         "infrastructure": envelope.facts(facts.InfrastructureFacts),
         "policy": security.policy,

@@ -66,7 +66,7 @@ def mixed(tmp_path_factory):
             "api": {"uses": ["db"], "slo": {"availability": 95, "latency_ms": 1000}},
             "worker": {"kind": "worker", "slo": {"availability": 99.999, "latency_ms": 5}},
             "report": {"kind": "job"},
-            "proxy": {"image": "nginx:1.29.1", "port": 80, "health_path": "/ready"},
+            "proxy": {"image": "nginx:1.29.1", "port": 80, "health_path": "/ready", "processes": {"log": "tail"}},
             "plain": {"image": "nginx:1.29.1", "port": 80},
         },
         "resources": {"db": {"type": "postgres"}},
@@ -108,6 +108,10 @@ def of_the_job(scheduled, succeeded, active):
     return {f"kube_cronjob_status_{key}{{cronjob='report',": v for key, v in values.items() if v is not None}
 
 
+def of_deployments(available):
+    return {f"kube_deployment_status_replicas_available{{deployment='{name}',": n for name, n in available.items()}
+
+
 # The series lack their namespace and closing brace.
 IN_A_CLUSTER = [
     ("report", of_the_job(100, 160, 0), None),
@@ -119,6 +123,8 @@ IN_A_CLUSTER = [
     ("proxy", {"kube_deployment_status_replicas_available{deployment='proxy',": 2}, None),
     ("proxy", {"kube_deployment_status_replicas_available{deployment='proxy',": 0}, "ServiceDown"),
     ("proxy", {}, "MetricsMissing"),
+    ("proxy", of_deployments({"proxy": 1, "proxy-log": 1, "proxy-logs": 0}), None),
+    ("proxy", of_deployments({"proxy": 1, "proxy-log": 0}), "ProcessDown"),
     ("api", {"up{job='api',pod='a',": 1, "up{job='api',pod='b',": 0, f"{METRIC}_count{{job='api',": 7}, None),
     ("api", {"up{job='api',": 0}, "ServiceDown"),
     ("api", {}, "ServiceDown"),

@@ -58,7 +58,9 @@ class Cluster:
 
     def run_pending_pods(self):
         for pod in json.loads(self.request("/api/v1/pods?fieldSelector=status.phase=Pending") or "{}").get("items", []):
-            status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+            # Ready since long ago, so that no rollout waits for its minReadySeconds.
+            ready = {"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}
+            status = {"phase": "Running", "conditions": [ready]}
             if pod["spec"]["restartPolicy"] == "Never":
                 status = {"phase": "Failed" if self.fails(pod) else "Succeeded"}
             self.started.append(pod)

@@ -46,7 +46,7 @@ def aim_probes(folder, others, **named):
     path = folder / "portal/probes.json"
     targets = json.loads(path.read_text())
     for name, target in targets.items():
-        target.update({vantage: named.get(name, others).address for vantage in target.keys() - {"path"}})
+        target.update({vantage: named.get(name, others).address for vantage in target.keys() - {"path", "protocol"}})
     path.write_text(json.dumps(targets))
 
 

@@ -153,7 +153,11 @@ class Checkout:
 
     @cached_property
     def _plain_variables(self) -> set[tuple[str, str]]:
-        return {pair for service in self.planned.architecture.services.values() for pair in service.env.items()}
+        services = self.planned.architecture.services.values()
+        groups = [service.env for service in services]
+        groups += [service.local.env or {} for service in services if service.local]
+        groups += [process.env or {} for service in services for process in (service.processes or {}).values()]
+        return {pair for group in groups for pair in group.items()}
 
     def required_variables(self, name: str) -> dict[str, str]:
         """Those that a starter stops without, each with a file that reads it."""
@@ -209,6 +213,16 @@ class Checkout:
             name: Container(name, path, node)
             for path in self.compose_files
             for name, node in self.document(path)["services"].fields.items()
+        }
+
+    @cached_property
+    def aliases(self) -> dict[str, str]:
+        """By each further host name, the container that it leads to."""
+        return {
+            alias.text: name
+            for name, container in self.containers.items()
+            for network in container.node["networks"].fields.values()
+            for alias in network["aliases"].items
         }
 
 

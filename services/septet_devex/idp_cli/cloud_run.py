@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import sys
 from itertools import count
 from typing import Any
 
-from . import google
+from . import google, mounted_files
 from .environment import Environment, await_answer
 from .google import gcloud
 from .project import Failure, Project
@@ -17,6 +18,8 @@ TARGET = "cloud-run"
 
 def provision(project: Project, environment: Environment) -> None:
     google.require_someone_to_confirm(project)
+    for name in environment.targets[TARGET]["services"]:  # Terraform's own error would not say whose file it is.
+        _digests(project, environment, name)
     steps = [] if google.has_state_bucket(project, environment) else [f"bootstrap {environment.name}"]
     secrets = environment.targets[TARGET]["secrets"]
     # Cloud Run refuses a service whose secrets have no value, even with the placeholder in it.
@@ -45,7 +48,7 @@ def _stored_secrets(project: Project, environment: Environment) -> list[str]:
 def check_ready(project: Project, environment: Environment, names: list[str]) -> None:
     """Fails, before anything is built or changed, unless Terraform has made what the images go into."""
     services = [_service(environment, name) for name in names]
-    workloads = [(service["group"], service["name"]) for service in services]
+    workloads = [(part["group"], part["name"]) for service in services for part in _with_processes(service)]
     workloads += [("jobs", service["migration"]) for service in services if service["migration"]]
     for group, workload in workloads:
         try:
@@ -53,6 +56,24 @@ def check_ready(project: Project, environment: Environment, names: list[str]) ->
         except Failure as failure:
             advice = f"if {workload} does not exist yet, first run:\n  ./idp provision {environment.name}"
             raise Failure(f"{failure}; {advice}", failure.exit_code) from None
+    for name in names:
+        _require_current_files(project, environment, name)
+
+
+def _require_current_files(project: Project, environment: Environment, name: str) -> None:
+    """Terraform stores a mounted file, and puts its digest in the name of its volume."""
+    if digests := _digests(project, environment, name):
+        service = _service(environment, name)
+        deployed = project.output(*_run(environment, service["group"], "describe", service["name"], "--format=json"))
+        changed = [source for n, (source, digest) in enumerate(digests.items()) if f"file-{n}-{digest}" not in deployed]
+        if changed and not project.dry_run:
+            stale = f"{name} has another version of {', '.join(changed)} in {environment.name}"
+            raise Failure(f"{stale}; first run:\n  ./idp provision {environment.name}")
+
+
+def _digests(project: Project, environment: Environment, name: str) -> dict[str, str]:
+    files = mounted_files.find(project, name, {path: path for path in _service(environment, name).get("files", [])})
+    return {source: hashlib.sha256(mounted_files.read(path)).hexdigest()[:12] for source, path in files.items()}
 
 
 def migrate(project: Project, environment: Environment, name: str, image: str) -> None:
@@ -67,12 +88,14 @@ def migrate(project: Project, environment: Environment, name: str, image: str) -
 def roll_out(project: Project, environment: Environment, name: str, image: str) -> None:
     service, image = _service(environment, name), _readable(environment, image)
     if service["group"] == "jobs":
-        return project.run(*_run(environment, "jobs", "update", service["name"], f"--image={image}"))
+        project.run(*_run(environment, "jobs", "update", service["name"], f"--image={image}"))
+        return
     try:
-        return _serve(project, environment, service, image, service["command"])
+        for part in _with_processes(service):
+            _serve(project, environment, part, image, part["command"])
     except Failure as failure:
         # Terraform would else start the same image with its next change.
-        advice = f"deploy a mended image, or take this one out with `./idp rollback {environment.name} {name}`"
+        advice = f"deploy a fixed image, or take this one out with `./idp rollback {environment.name} {name}`"
         raise Failure(f"{name} was not rolled out; {advice}", failure.exit_code) from None
 
 
@@ -81,24 +104,36 @@ def roll_back(project: Project, environment: Environment, name: str) -> None:
     service = _service(environment, name)
     if service["group"] == "jobs":
         raise Failure(f"Cloud Run keeps no revisions of a job; deploy {name} with an earlier --digest", 2)
+    image, command = _earlier_version(project, environment, name)
+    _serve(project, environment, service, image, command)
+    for process in service.get("processes", []):
+        # That image may not know today's command.
+        versions = map(_version, filter(_is_ready, _revisions(project, environment, process)))
+        command = next((words for its_image, words in versions if its_image == image), process["command"])
+        _serve(project, environment, process, image, command)
+
+
+def _earlier_version(project: Project, environment: Environment, name: str) -> tuple[str, list[str]]:
+    service = _service(environment, name)
     revisions = _revisions(project, environment, service)
     if project.dry_run:
-        return _serve(project, environment, service, "EARLIER_IMAGE", service["command"])
+        return "EARLIER_IMAGE", service["command"]
     for revision in revisions:
         image, command = _version(revision)
         if _is_ready(revision) and (image, command) != _version(revisions[0]) and _is_ours(environment, image):
-            return _serve(project, environment, service, image, command)
+            return image, command
     raise Failure(f"{name} has no earlier version in {environment.name}")
 
 
 def smoke(project: Project, environment: Environment, name: str) -> None:
     service = _service(environment, name)
-    revisions = _revisions(project, environment, service)
-    # The placeholder, or the revision before a failed one, would answer too.
-    if not project.dry_run and not (revisions and _is_ours(environment, _version(revisions[0])[0])):
-        raise Failure(f"{name} is not deployed yet; run `./idp deploy {environment.name} {name}`")
-    if not project.dry_run and not _is_ready(revisions[0]):
-        raise Failure(f"the newest revision of {name}, {revisions[0]['metadata']['name']}, is not ready")
+    for part in _with_processes(service):
+        revisions, title = _revisions(project, environment, part), name if part is service else part["name"]
+        # The placeholder, or the revision before a failed one, would answer too.
+        if not project.dry_run and not (revisions and _is_ours(environment, _version(revisions[0])[0])):
+            raise Failure(f"{title} is not deployed yet; run `./idp deploy {environment.name} {name}`")
+        if not project.dry_run and not _is_ready(revisions[0]):
+            raise Failure(f"the newest revision of {title}, {revisions[0]['metadata']['name']}, is not ready")
     if service["smoke_path"]:
         _ask(project, environment, service)
     else:
@@ -118,6 +153,10 @@ def _ask(project: Project, environment: Environment, service: dict[str, Any]) ->
 
 def _service(environment: Environment, name: str) -> dict[str, Any]:
     return dict(environment.targets[TARGET]["services"][name])
+
+
+def _with_processes(service: dict[str, Any]) -> list[dict[str, Any]]:
+    return [service, *service.get("processes", [])]
 
 
 def _run(environment: Environment, *words: str) -> tuple[str, ...]:

@@ -21,7 +21,9 @@ def _environment(project: Project, arguments: Namespace, action: str | None = No
     environment = Environment(name=arguments.environment, **project.data["environments"][arguments.environment])
     if environment.missing:
         fields = "".join(f"\n  {field}: {reason}" for field, reason in environment.missing.items())
-        raise Failure(f"platform-config.yaml lacks these; add them, then run `septet update`:{fields}", 2)
+        raise Failure(
+            f"{environment.name} needs these changes to platform-config.yaml, then `septet update`:{fields}", 2
+        )
     if action and environment.approval:
         project.confirm(f"{action} in {environment.name}", yes=arguments.yes)
     return environment

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import secrets
 import subprocess
@@ -11,9 +10,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from . import kustomization
 from .environment import Environment, await_answer
 from .kubectl import Kubectl
-from .project import CACHE, Failure, Project
+from .process_rollback import follow
+from .project import Failure, Project
 
 TIMEOUT = "--timeout=10m"
 MIGRATION_SECONDS = 35 * 60
@@ -35,6 +36,8 @@ _REMOVABLE = (
 def provision(project: Project, environment: Environment) -> None:
     kubectl = Kubectl(project, environment)
     kubectl.require_add_ons()
+    for name, resource in kubectl.data["resources"].items():  # A missing script stops it before anything is changed.
+        kustomization.read_files(kubectl, name, resource.get("init", {}))
     kubectl.run("apply", f"--kustomize={kubectl.data['shared']}")
     stored = kubectl.secret_names()
     for name, resource in kubectl.data["resources"].items():
@@ -47,7 +50,7 @@ def provision(project: Project, environment: Environment) -> None:
             password = secrets.token_hex(16)
             url = resource["url"].replace("${PASSWORD}", password)
             kubectl.store_secrets({resource["password_key"]: password, resource["url_key"]: url})
-        kubectl.run("apply", f"--kustomize={kubectl.data['overlay']}/{name}")
+        kubectl.run("apply", f"--kustomize={kustomization.of_resource(kubectl, name)}")
     for name in kubectl.data["resources"]:
         kubectl.run("rollout", "status", f"statefulset/{name}", TIMEOUT)
     for name in (name for name in kubectl.data["secrets"] if name not in stored):
@@ -64,7 +67,12 @@ def check_ready(project: Project, environment: Environment, names: list[str]) ->
     kubectl = Kubectl(project, environment)
     kubectl.require_add_ons()
     stored = kubectl.secret_names()
-    is_provisioned = kubectl.output("get", "networkpolicy", "default-deny", "--ignore-not-found", "--output=name")
+    is_provisioned = bool(kubectl.output("get", "networkpolicy", "default-deny", "--ignore-not-found", "--output=name"))
+    for name in names:
+        kustomization.read_files(kubectl, name, kubectl.data["services"][name].get("files", {}))
+    if claims := sorted({claim for name in names for claim in kubectl.data["services"][name].get("claims", [])}):
+        found = kubectl.output("get", "persistentvolumeclaims", *claims, "--ignore-not-found", "--output=name")
+        is_provisioned = is_provisioned and len(found.split()) == len(claims)
     lacking = sorted({key for name in names for key in kubectl.data["services"][name]["secrets"]}.difference(stored))
     steps = [f"secret set {environment.name} {key}" for key in lacking if key in kubectl.data["secrets"]]
     hosts = [host for name in names if (host := kubectl.data["services"][name]["host"])]
@@ -89,7 +97,7 @@ def migrate(project: Project, environment: Environment, name: str, image: str) -
     kubectl = Kubectl(project, environment)
     template = kubectl.data["services"][name]["migration"]
     selector = f"--selector=app.kubernetes.io/component notin ({_WORKLOAD_KINDS})"
-    kubectl.run("apply", f"--kustomize={_with_image(kubectl, name, image)}", selector)
+    kubectl.run("apply", f"--kustomize={kustomization.of_service(kubectl, name, image)}", selector)
     job = f"{template}-{secrets.token_hex(4)}"
     kubectl.run("create", "job", job, f"--from=cronjob/{template}")
     # `kubectl wait` can wait for success or for failure, but not for either.
@@ -111,13 +119,16 @@ def migrate(project: Project, environment: Environment, name: str, image: str) -
 
 def roll_out(project: Project, environment: Environment, name: str, image: str) -> None:
     kubectl = Kubectl(project, environment)
-    applied = kubectl.output("apply", f"--kustomize={_with_image(kubectl, name, image)}", "--output=name").split()
+    folder = kustomization.of_service(kubectl, name, image)
+    applied = kubectl.output("apply", f"--kustomize={folder}", "--output=name").split()
     kinds = ",".join(kind for kind in kubectl.kinds() if kind in _REMOVABLE) or "KINDS"
     ours = f"--selector=app.kubernetes.io/name={name},app.kubernetes.io/part-of={project.name}"
     if stale := [item for item in kubectl.output("get", kinds, ours, "--output=name").split() if item not in applied]:
         kubectl.run("delete", *stale)
     if project.services[name]["kind"] != "job":
         _await_rollout(kubectl, name, f"; go back with `./idp rollback {environment.name} {name}`")
+    if "files" in kubectl.data["services"][name]:
+        kustomization.delete_unused_files(kubectl, name)
 
 
 def roll_back(project: Project, environment: Environment, name: str) -> None:
@@ -125,6 +136,8 @@ def roll_back(project: Project, environment: Environment, name: str) -> None:
         raise Failure(f"Kubernetes keeps no history of a job; deploy {name} with an earlier --digest", 2)
     kubectl = Kubectl(project, environment)
     kubectl.run("rollout", "undo", f"deployment/{name}")
+    for process in kubectl.data["services"][name].get("processes", []):
+        follow(kubectl, name, process)
     _await_rollout(kubectl, name, "")
 
 
@@ -135,37 +148,22 @@ def smoke(project: Project, environment: Environment, name: str) -> None:
     if service["ready_path"]:
         with _forwarded(kubectl, name, service["port"]) as address:
             await_answer(project, f"http://{address}{service['ready_path']}")
-    if service["host"]:
+    if "protocol" in service:
+        print(f"{name} does not speak HTTP, so only its readiness probe was checked", file=sys.stderr)
+    elif service["host"]:
         await_answer(
             project, f"https://{service['host']}{service['ready_path'] or '/'}", may_refuse=not service["ready_path"]
         )
 
 
-def _with_image(kubectl: Kubectl, name: str, image: str) -> str:
-    """The folder of the service's overlay, with this image in it."""
-    overlay = f"{kubectl.data['overlay']}/{name}"
-    if not kubectl.project.services[name]["path"]:
-        return overlay
-    repository, _, digest = image.partition("@")
-    folder = f"{CACHE}/{overlay}"
-    kustomization = {
-        "resources": ["../" * (folder.count("/") + 1) + overlay],
-        "images": [{"name": repository, "digest": digest}],
-    }
-    if not kubectl.project.dry_run:
-        (kubectl.project.root / folder).mkdir(parents=True, exist_ok=True)
-        (kubectl.project.root / folder / "kustomization.yaml").write_text(json.dumps(kustomization), encoding="utf-8")
-        if image not in kubectl.output("kustomize", folder):
-            raise Failure(f"{overlay} has no image named {repository}, so {name} would not get the new one")
-    return folder
-
-
 def _await_rollout(kubectl: Kubectl, name: str, advice: str) -> None:
-    try:
-        kubectl.run("rollout", "status", f"deployment/{name}", TIMEOUT)
-    except Failure as failure:
-        _explain(kubectl, f"app.kubernetes.io/name={name}")
-        raise Failure(f"{name} did not become ready{advice}", failure.exit_code) from None
+    """Of the service, and of each of its processes."""
+    for deployment in [name, *kubectl.data["services"][name].get("processes", [])]:
+        try:
+            kubectl.run("rollout", "status", f"deployment/{deployment}", TIMEOUT)
+        except Failure as failure:
+            _explain(kubectl, f"app.kubernetes.io/instance={deployment}")
+            raise Failure(f"{deployment} did not become ready{advice}", failure.exit_code) from None
 
 
 def _explain(kubectl: Kubectl, selector: str) -> None:

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from septet_core.google_cloud import CLOUD_RUN, Names, form_of, pins
+from septet_core.google_cloud import CLOUD_RUN, Names, form_of, mountable_files, pins
 from septet_core.google_registries import mirrored_hosts
+from septet_core.yaml_text import without_empty
 from septet_schemas.facts import ArchitectFacts
 from septet_schemas.plan import Environment, Service
 
-MODULES = ["cloud_run"]
+MODULES = ["cloud_run", "mounted_files"]
 PROGRAMS = ["gcloud", "terraform"]
 
 
@@ -28,10 +29,18 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
                 "smoke_path": _smoke_path(service),
                 "public": environment.services[name].public,
                 "host": environment.services[name].host,
+                **without_empty({"processes": _processes(service, named), "files": list(mountable_files(service))}),
             }
             for name, service in platform.services.items()
         },
     }
+
+
+def _processes(service: Service, named: Names) -> list[dict[str, Any]]:
+    return [
+        {"group": "worker-pools", "name": named.process(service.name, name), "command": process.command}
+        for name, process in (service.processes or {}).items()
+    ]
 
 
 def _smoke_path(service: Service) -> str | None:

@@ -14,10 +14,11 @@ from septet_core.kubernetes import (
     password_key,
     secret_of,
 )
+from septet_core.yaml_text import without_empty
 from septet_schemas.facts import ArchitectFacts
-from septet_schemas.plan import WHOLE_URL, Environment, Resource
+from septet_schemas.plan import WHOLE_URL, Environment, Resource, Service
 
-MODULES = ["kubectl", "kubernetes"]
+MODULES = ["kubectl", "kubernetes", "kustomization", "mounted_files", "process_rollback"]
 PROGRAMS = ["kubectl"]
 
 
@@ -30,6 +31,7 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
             "ready_path": service.paths.ready,
             "host": environment.services[name].host,
             "migration": names.migration(name) if service.migrate else None,
+            **_when_used(service),
         }
         for name, service in platform.services.items()
     }
@@ -58,10 +60,22 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
     }
 
 
-def _datastore(resource: Resource, url_key: str) -> dict[str, str]:
+def _when_used(service: Service) -> dict[str, Any]:
+    return without_empty(
+        {
+            "protocol": service.protocol,
+            "processes": [names.process(service.name, name) for name in service.processes or {}],
+            "claims": [names.shared_volume(name) for name in service.volumes or {}],
+            "files": {source: source.rstrip("/") for source in service.files or {}},
+        }
+    )
+
+
+def _datastore(resource: Resource, url_key: str) -> dict[str, Any]:
     return {
         "claim": f"{CLAIM}-{resource.name}-0",
         "password_key": password_key(resource.name),
         "url_key": url_key,
         "url": load_catalog().resources[resource.type].connection(WHOLE_URL, resource.name, "${PASSWORD}"),
+        **without_empty({"init": resource.init_files}),
     }

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from septet_core import hcl
+from septet_core import hcl, names
 from septet_core.google_cloud import CLOUD_RUN, form_of, root_dir
 from septet_core.google_terraform import call, called_by, label, module_files
 from septet_core.hcl import Block, Code
 from septet_core.rendering import figure
-from septet_observability.rules import BURN_RATES, PACE, standing_alert
+from septet_observability.rules import BURN_RATES, PACE, process_alert, standing_alert
 from septet_observability.stack import TEMPLATES
 from septet_schemas.facts import ArchitectFacts, Monitoring, ObservabilityFacts, ResourceMonitoring
 from septet_schemas.outputs import File
@@ -25,13 +25,16 @@ def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
     modules: set[str] = set()
     for environment in platform.environments_on(CLOUD_RUN):
         alerts = [_alerts(service, facts.services[name], environment) for name, service in platform.services.items()]
+        for name, service in platform.services.items():
+            alerts += _process_alerts(service, facts.services[name], environment)
         placements = environment.resources[CLOUD_RUN]
         managed = (name for name, placement in placements.items() if placement.how == "managed")
         alerts += [_resource_alert(name, facts.resources[name], environment) for name in managed]
         content = hcl.document(*_channel(platform, environment), *alerts)
         written.append(File(path=f"{root_dir(environment)}/monitoring.tf", content=content))
         modules |= called_by(alerts)
-    return [*written, *module_files(TEMPLATES, modules, burn_rates=_burn_rates())]
+    has_processes = any(service.processes for service in platform.services.values())
+    return [*written, *module_files(TEMPLATES, modules, burn_rates=_burn_rates(), has_processes=has_processes)]
 
 
 def _channel(platform: ArchitectFacts, environment: Environment) -> Iterator[Block]:
@@ -57,6 +60,20 @@ def _resource_alert(name: str, monitoring: ResourceMonitoring, environment: Envi
         "runbook": f"{monitoring.runbook}#resourcedown",
     }
     return call(label("alerts", name), "resource-alert", arguments)
+
+
+def _process_alerts(service: Service, monitoring: Monitoring, environment: Environment) -> Iterator[Block]:
+    alert = process_alert(service).name
+    for name in (names.process(service.name, short_name) for short_name in service.processes or {}):
+        arguments = {
+            "name": Code(f"module.{label('process', name)}.name"),
+            "region": Code("var.region"),
+            **_notice(name, environment),
+            "alert": alert,
+            "runbook": f"{monitoring.runbook}#{alert.lower()}",
+            "is_pool": True,
+        }
+        yield call(label("alerts", name), "worker-alert", arguments)
 
 
 def _alerts(service: Service, monitoring: Monitoring, environment: Environment) -> Block:

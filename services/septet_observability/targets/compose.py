@@ -48,6 +48,8 @@ def _settings(platform: ArchitectFacts) -> dict[str, str]:
     if needs_prober(platform):
         # Compose's network has no IPv6, which it would try first.
         modules = {name: {"prober": name, name: {"preferred_ip_protocol": "ip4"}} for name in ("http", "tcp")}
+        if any(service.grpc_health for service in platform.services.values()):
+            modules["grpc"] = {"prober": "grpc", "grpc": {"preferred_ip_protocol": "ip4"}}
         contents[f"{FOLDER}/prober.yml"] = document({"modules": modules})
     config = {
         "global": {"scrape_interval": _INTERVAL, "evaluation_interval": _INTERVAL},
@@ -84,7 +86,8 @@ def _scrape(service: Service) -> dict[str, object]:
     if service.paths.metrics:
         return {"job_name": service.name, "metrics_path": service.paths.metrics, **_at(service.name, service.port)}
     address = f"{service.name}:{service.port}"
-    module, target = ("http", f"http://{address}{service.paths.ready}") if service.paths.ready else ("tcp", address)
+    module = "grpc" if service.grpc_health else "http" if service.paths.ready else "tcp"
+    target = f"http://{address}{service.paths.ready}" if module == "http" else address
     params = {"module": Inline([module]), "target": Inline([target])}
     return {"job_name": service.name, "metrics_path": "/probe", "params": params, **_at(PROBER, _PROBER_PORT)}
 

@@ -1,9 +1,10 @@
 """The same scrapes, alerts and routes as resources of the Prometheus Operator."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from septet_core import kubernetes
-from septet_core.kubernetes import NAME_LABEL, PORT_NAME, Manifest, manifest, network_policy
+from septet_core import kubernetes, names
+from septet_core.kubernetes import NAME_LABEL, Manifest, manifest, network_policy
 from septet_core.yaml_text import Inline, without_empty
 from septet_observability import routes
 from septet_observability.queries import Queries
@@ -72,13 +73,13 @@ def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list
     name, queries = service.name, Queries(service, monitoring.latency_ms, namespace)
     # The label keeps them back until the service itself is rolled out.
     labels = {kubernetes.COMPONENT_LABEL: service.kind}
-    groups = [rule_group(queries, monitoring, _signs(queries))]
+    groups = [rule_group(queries, monitoring, replace(_signs(queries), process_down=_process_down(queries)))]
     rules = manifest(_API, "PrometheusRule", name, {"groups": groups}, labels=labels)
     if not service.paths.metrics:
         return [rules]
     scrape = {
         "selector": {"matchLabels": {NAME_LABEL: name}},
-        "endpoints": [{"port": PORT_NAME, "path": service.paths.metrics, "interval": "15s"}],
+        "endpoints": [{"port": kubernetes.port_name(service), "path": service.paths.metrics, "interval": "15s"}],
     }
     prometheus = {"namespaceSelector": {}, "podSelector": {"matchLabels": {NAME_LABEL: "prometheus"}}}
     admitted = [{"from": [prometheus], "ports": [{"port": service.port}]}]
@@ -87,6 +88,12 @@ def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list
         network_policy(f"{name}.scrape", {NAME_LABEL: name}, ingress=admitted),
         rules,
     ]
+
+
+def _process_down(queries: Queries) -> str | None:
+    deployments = "|".join(names.process(queries.service.name, name) for name in queries.service.processes or {})
+    matchers = f'namespace="{queries.namespace}",deployment=~"{deployments}"'
+    return f"kube_deployment_status_replicas_available{{{matchers}}} == 0" if deployments else None
 
 
 def _signs(queries: Queries) -> Signs:

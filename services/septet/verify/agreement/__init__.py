@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from septet.verify.agreement import compose, kubernetes, monitoring, pipelines, terraform
+from septet.verify.agreement import compose, kubernetes, monitoring, pipelines, repository, terraform
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
 
@@ -16,7 +16,7 @@ CHECKS: dict[str, list[Callable[[Checkout], Problems]]] = {
     "ports": [compose.check_ports, kubernetes.check_ports, terraform.check_ports],
     "variables": [compose.check_variables, kubernetes.check_variables, terraform.check_variables],
     "secrets": [compose.check_secrets, kubernetes.check_secrets, terraform.check_secrets],
-    "mounted paths": [compose.check_mounted_paths, kubernetes.check_mounted_paths],
+    "mounted paths": [repository.check_mounted_paths, compose.check_mounted_paths, kubernetes.check_mounted_paths],
     "network policies": [kubernetes.check_network_policies],
     "scrape targets": [monitoring.check_scrape_targets, kubernetes.check_scrape_targets],
     "metric names": [monitoring.check_metric_names],

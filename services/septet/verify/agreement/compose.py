@@ -2,8 +2,10 @@
 
 import re
 
+from septet.verify.agreement.repository import named_paths
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
+from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.policy import dockerfile
 from septet_core.spec.service_checks import PORT_VARIABLE
@@ -15,7 +17,8 @@ ADDRESS = re.compile(r"://(?:[^\s/]*@)?([a-z][a-z0-9-]*):(\d+)")
 def check_service_names(checkout: Checkout) -> Problems:
     platform, containers = checkout.planned.architecture, checkout.containers
     yield from (f"{path} is missing" for path in checkout.compose_files if path not in checkout.texts)
-    for name in (*platform.services, *platform.local_resources, *platform.tools):
+    processes = [names.local_process(name, p) for name, s in platform.services.items() for p in s.processes or {}]
+    for name in (*platform.services, *processes, *platform.local_resources, *platform.tools):
         if name not in containers:
             yield f"{SPEC_FILE} calls for {name}, and no Compose file has it"
     for container in containers.values():
@@ -74,19 +77,22 @@ def check_secrets(checkout: Checkout) -> Problems:
 
 
 def check_mounted_paths(checkout: Checkout) -> Problems:
+    # The spec's own paths have a check that names their field.
+    named = {checkout.layout.reach(path) for _, path in named_paths(checkout.planned.architecture)}
     for container in checkout.containers.values():
         volumes = container.node["volumes"].items
         sources = [(volume["source"].text or volume.text.partition(":")[0], volume) for volume in volumes]
         paths = [(container.resolve(source), node) for source, node in sources if source.startswith(".")]
         paths += [(container.dockerfile, container.node["build"])] if container.dockerfile else []
         for path, node in paths:
-            if "$" not in path and not (checkout.folder / path).exists():
+            if "$" not in path and path not in named and not (checkout.folder / path).exists():
                 yield f"{container.place(node)}: {path} does not exist"
 
 
 def check_address(checkout: Checkout, what: str, host: str, port: str) -> Problems:
     if host == "localhost":
         return
+    host = host if host in checkout.containers else checkout.aliases.get(host, host)
     if host not in checkout.containers:
         yield f"{what} points at {host}, which is not a container"
     elif (listening := _port_of(checkout, host)) not in (None, port):
@@ -103,5 +109,6 @@ def _port_of(checkout: Checkout, name: str) -> str | None:
     platform = checkout.planned.architecture
     if (given := checkout.containers[name].environment.get(PORT_VARIABLE)) and given[0].isdigit():
         return given[0]
+    name = name.removesuffix(names.local_forwarder(""))  # It publishes its service's port.
     planned = platform.resources.get(name) or platform.tools.get(name) or platform.services.get(name)
     return str(planned.port) if planned and planned.port else None

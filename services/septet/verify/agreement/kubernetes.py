@@ -8,6 +8,7 @@ from septet.verify.agreement.compose import ADDRESS
 from septet.verify.checkout import Checkout
 from septet.verify.manifests import Manifest, texts_of
 from septet.verify.results import Problems
+from septet_core import names
 from septet_core.kubernetes import MONITORING_FILE, NAME_LABEL, TARGET, overlay_of
 from septet_core.policy.kubernetes import containers_of
 from septet_core.policy.nodes import Node
@@ -28,6 +29,9 @@ def check_service_names(checkout: Checkout) -> Problems:
                 yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
             elif name not in listed:
                 yield f"{root}: does not list {name}"
+        for name in (names.process(s.name, p) for s in platform.services.values() for p in s.processes or {}):
+            if name not in workloads:
+                yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
     known = _known_to_idp(checkout)
     for folder in checkout.manifests.of_kind("Kustomization"):
         namespace, expected = folder.node["namespace"], known.get(folder.environment or "", {}).get("namespace")
@@ -54,7 +58,7 @@ def check_ports(checkout: Checkout) -> Problems:
             (workload, container[probe][form]["port"], "probes")
             for container in containers
             for probe in _PROBES
-            for form in ("httpGet", "tcpSocket")
+            for form in ("httpGet", "tcpSocket", "grpc")
         ]
         uses += [(workload, _variables(workload).get(PORT_VARIABLE, Node(None))["value"], "listens on")]
         uses += [(policy, port["port"], "opens") for policy, port in opened[name]]
@@ -91,6 +95,7 @@ def check_secrets(checkout: Checkout) -> Problems:
         keys = {resource[key] for resource in data["resources"].values() for key in ("password_key", "url_key")}
         keys |= set(data["secrets"])
         deployed = {*data["services"], *data["resources"], *(s["migration"] for s in data["services"].values())}
+        deployed |= {name for service in data["services"].values() for name in service.get("processes", [])}
         pods = [
             pod for pod in checkout.manifests.pods if pod.environment in (None, environment) and pod.name in deployed
         ]
@@ -125,6 +130,11 @@ def check_mounted_paths(checkout: Checkout) -> Problems:
             is_remote = ":" in item.text or "?" in item.text or item.text.startswith("github.com/")
             if not is_remote and not (checkout.folder / path).exists():
                 yield f"{kustomization.place(item)}: {path} does not exist"
+    claims = {claim.name for claim in checkout.manifests.of_kind("PersistentVolumeClaim")}
+    for service in checkout.planned.architecture.services.values():
+        for claim in map(names.shared_volume, service.volumes or {}):
+            if service.name in checkout.manifests.workloads and claim not in claims:
+                yield f"{SPEC_FILE} calls for the claim {claim}, and {KUBERNETES_DIR} has none"
     for workload in checkout.manifests.workloads.values():
         volumes = {volume["name"].text for volume in workload.pod["volumes"].items}
         volumes |= {claim["metadata"]["name"].text for claim in workload.node["spec"]["volumeClaimTemplates"].items}

@@ -41,8 +41,10 @@ def check_service_names(checkout: Checkout) -> Problems:
         known = _known_to_idp(checkout, deployed, "services").get(deployed.service)
         if not deployed.text:
             yield f"{SPEC_FILE} calls for {deployed.service}, and {deployed.path} is missing"
-        elif isinstance(known, dict) and f'"{known["name"]}"' not in deployed.text:
-            yield f"{deployed.path}: ./idp deploys {deployed.service} to {known['name']}, which is not named here"
+        elif isinstance(known, dict):
+            for name in (part["name"] for part in [known, *known.get("processes", [])]):
+                if f'"{name}"' not in deployed.text:
+                    yield f"{deployed.path}: ./idp deploys {deployed.service} to {name}, which is not named here"
 
 
 def check_ports(checkout: Checkout) -> Problems:

@@ -32,7 +32,8 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         written += root_files(folder, root.names, state="environment")
         written += [File(path=f"{folder}/{name}", content=hcl.document(*part)) for name, part in parts.items() if part]
         modules |= called_by(block for part in parts.values() for block in part)
-    return [*written, *module_files(TEMPLATES, modules)]
+    has_grpc = any(service.protocol == "grpc" for service in platform.services.values())
+    return [*written, *module_files(TEMPLATES, modules, has_files="mounted-file" in modules, has_grpc=has_grpc)]
 
 
 def _shared(root: Root) -> Iterator[Block]:

@@ -1,16 +1,19 @@
-"""One service's file in a root: its account, its container, what runs it, and its migration."""
+"""One service's file in a root: its account, its container, what runs it, its migration and processes."""
 
 import math
 from collections.abc import Iterator
+from posixpath import basename, dirname
 
+from septet_core import names
 from septet_core.catalog import CONTAINER
-from septet_core.google_cloud import form_of
+from septet_core.catalog.resource_type import PLACEHOLDER
+from septet_core.google_cloud import form_of, mountable_files
 from septet_core.google_terraform import call, label
-from septet_core.hcl import Block, Code
+from septet_core.hcl import Block, Code, literal
 from septet_infrastructure.targets.cloud_run.datastores import access_to
 from septet_infrastructure.targets.cloud_run.root import DEPLOYER, REGION, Root
 from septet_schemas.conventions import CALLS_AUTH_VARIABLE, GOOGLE_ID_TOKEN, SERVE_METRICS_VARIABLE
-from septet_schemas.plan import Service
+from septet_schemas.plan import WHOLE_URL, Connection, Service
 
 # A new instance may get no connection into the network for over a minute, which is all that a starter would wait.
 _PATIENCE = {"STARTUP_SECONDS": "240"}
@@ -19,20 +22,41 @@ _PATIENCE = {"STARTUP_SECONDS": "240"}
 def workload_blocks(root: Root, service: Service) -> Iterator[Block]:
     name, form = service.name, form_of(service)
     secrets, container = _secrets(root, service), label("container", name)
+    files = {label(f"file{n}", name): item for n, item in enumerate(mountable_files(service).items(), start=1)}
+    for number, (module, (source, _)) in enumerate(files.items(), start=1):
+        path = Code(f'"${{path.root}}/../../../../{root.platform.layout.reach(source)}"')
+        yield call(module, "mounted-file", {"secret_id": root.names.secret(f"{name}-file-{number}"), "path": path})
+    mounts = [
+        {"folder": dirname(path), "name": basename(path), "secret": Code(f"module.{module}.secret")}
+        for module, (_, path) in files.items()
+    ]
     identity = {
         "account_id": root.names.account(name),
         "display_name": f"{name} in {root.environment.name}",
         "deployer": DEPLOYER,
-        "secrets": list(dict.fromkeys(map(_id_of, secrets.values()))),
+        "secrets": list(dict.fromkeys(map(_id_of, [*secrets.values(), *(mount["secret"] for mount in mounts)]))),
     }
     yield call(label("identity", name), "identity", identity)
-    yield Block("locals", {container: _container(root, service, secrets)})
+    env = _variables(root, service)
+    yield Block("locals", {container: _container(root, service, env, secrets) | {"files": mounts}})
     common = {"region": REGION, "deployer": DEPLOYER, "container": Code(f"local.{container}")}
     own = _ARGUMENTS[form](root, service)
     yield call(label("service", name), form, {"name": root.names.workload(name), **common, **own})
     if service.migrate:
         migration = {"name": root.names.migration(name), **common, "command": service.migrate}
         yield call(label("migration", name), "job", migration)
+    for short_name, process in (service.processes or {}).items():
+        pool = {"name": root.names.process(name, short_name), **common, "instances": process.replicas or 1}
+        if process.env:
+            kept = {variable: secret for variable, secret in secrets.items() if variable not in process.env}
+            pool["container"] = _container(root, service, env | process.env, kept) | {"files": mounts}
+        yield call(label("process", names.process(name, short_name)), "worker-pool", pool)
+
+
+def _url_variables(link: Connection, root: Root, service: Service) -> list[str]:
+    """No server here is one that the platform runs itself, so the options after a URL do not apply."""
+    given = root.environment.services[service.name].env
+    return [*link.url_variables, *(name for name in link.urls_with_options if name not in given)]
 
 
 def _secrets(root: Root, service: Service) -> dict[str, object]:
@@ -40,7 +64,7 @@ def _secrets(root: Root, service: Service) -> dict[str, object]:
         variable: secret
         for link in service.uses
         if (secret := access_to(root, link.name).secret)
-        for variable in link.url_variables
+        for variable in _url_variables(link, root, service)
     }
     return urls | {variable: {"id": root.names.secret(variable)} for variable in service.secrets}
 
@@ -49,20 +73,35 @@ def _id_of(secret: object) -> str:
     return secret["id"] if isinstance(secret, dict) else Code(f"{secret}.id")
 
 
-def _container(root: Root, service: Service, secrets: dict[str, object]) -> dict[str, object]:
-    capacity = root.capacities[service.name]
-    accesses = {variable: access_to(root, link.name) for link in service.uses for variable in link.url_variables}
-    env: dict[str, str] = {variable: access.url for variable, access in accesses.items() if access.url}
+def _variables(root: Root, service: Service) -> dict[str, str]:
+    env: dict[str, str] = {
+        variable: url
+        for link in service.uses
+        if (url := access_to(root, link.name).url)
+        for variable in _url_variables(link, root, service)
+    }
     for link in service.calls:
-        env[link.variable] = Code(f'"https://{root.names.workload(link.name)}-${{local.run_domain}}"')
+        env |= {name: _address(root, link, value) for name, value in {link.variable: WHOLE_URL, **link.also}.items()}
     env |= {CALLS_AUTH_VARIABLE: GOOGLE_ID_TOKEN} if service.calls else {}
     if service.is_job and service.uses and service.runtime != CONTAINER:
         env |= _PATIENCE
     # No route can hide a path at run.app, and nothing here scrapes it.
     if root.environment.services[service.name].public and service.runtime != CONTAINER:
         env[SERVE_METRICS_VARIABLE] = "false"
-    env |= service.env | root.environment.services[service.name].env
-    tags = list(dict.fromkeys(access.tag for access in accesses.values() if access.tag))
+    return env | service.env | root.environment.services[service.name].env
+
+
+def _address(root: Root, link: Connection, template: str) -> Code:
+    """Cloud Run answers only with TLS, on port 443, whichever port the container listens on."""
+    host = f"{root.names.workload(link.name)}-${{local.run_domain}}"
+    parts = {"url": f"https://{host}", "host": host, "port": "443"}
+    pieces = PLACEHOLDER.split(template.replace("http://{host}", "https://{host}"))
+    return Code('"' + "".join(parts[p] if n % 2 else literal(p)[1:-1] for n, p in enumerate(pieces)) + '"')
+
+
+def _container(root: Root, service: Service, env: dict[str, str], secrets: dict[str, object]) -> dict[str, object]:
+    capacity = root.capacities[service.name]
+    tags = list(dict.fromkeys(tag for link in service.uses if (tag := access_to(root, link.name).tag)))
     return {
         "service_account": Code(f"module.{label('identity', service.name)}.email"),
         # With less than a whole CPU, an instance takes one request at a time and cannot work between them.
@@ -80,7 +119,9 @@ def _service(root: Root, service: Service) -> dict[str, object]:
     callers = {f"service/{name}": Code(f"module.{label('identity', name)}.member") for name in service.called_by}
     return {
         "port": service.port,
-        "ready_path": service.paths.ready,
+        "grpc": service.protocol == "grpc" or None,
+        "grpc_health": service.grpc_health,
+        "ready_path": None if service.grpc_health else service.paths.ready,
         "live_path": service.paths.live,
         "min_instances": capacity.min_replicas,
         "max_instances": capacity.max_replicas,

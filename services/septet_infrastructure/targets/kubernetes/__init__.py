@@ -5,7 +5,7 @@ from typing import Any
 
 from septet_core.kubernetes import BASE, MONITORING_FILE, NAME_LABEL, SHARED, TARGET, Manifest, overlay_of, stream
 from septet_core.yaml_text import Block, dump, without_empty
-from septet_infrastructure.targets.kubernetes import datastores, gateway, network, workloads
+from septet_infrastructure.targets.kubernetes import datastores, gateway, network, storage, workloads
 from septet_schemas.conventions import Verb, idp
 from septet_schemas.facts import ArchitectFacts, InfrastructureFacts
 from septet_schemas.outputs import File
@@ -14,6 +14,7 @@ from septet_schemas.plan import Environment, Service
 _PART_OF_LABEL = "app.kubernetes.io/part-of"
 _HEADERS = {
     "migration": f"Never scheduled: `{idp(Verb.DEPLOY)}` makes a Job from it, and waits for that before the rollout.",
+    "volumes": f"`{idp(Verb.PROVISION)}` applies these, and nothing deletes them. To enlarge one, raise its storage.",
     "default-deny": "Nothing but DNS is open until a service's or resource's own policy opens it.",
 }
 
@@ -21,7 +22,7 @@ _HEADERS = {
 def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
     environments = platform.environments_on(TARGET)
     run_somewhere = dict.fromkeys(name for environment in environments for name in _run_in(environment))
-    members = {SHARED: {"default-deny": [network.default_deny()]}}
+    members = {SHARED: {"default-deny": [network.default_deny()], "volumes": storage.claims(platform)}}
     for name in run_somewhere:
         members[name] = datastores.base_manifests(platform.resources[name], platform, facts.containers[name])
     for name, service in platform.services.items():

@@ -1,10 +1,21 @@
 """A resource that is run in the cluster: one instance, with a volume."""
 
 from septet_core.catalog import fill, load_catalog
-from septet_core.kubernetes import CLAIM, NAME_LABEL, Manifest, manifest, password_key, secret_of
+from septet_core.catalog.resource_type import ResourceType
+from septet_core.kubernetes import (
+    CLAIM,
+    FILES_VOLUME,
+    NAME_LABEL,
+    Manifest,
+    files_of,
+    manifest,
+    password_key,
+    secret_of,
+)
 from septet_core.yaml_text import Inline, without_empty
 from septet_infrastructure.targets.kubernetes import network
 from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret, literal, probes, restricted_pod
+from septet_infrastructure.targets.kubernetes.storage import claim_spec
 from septet_schemas.facts import ArchitectFacts, Capacity, Container
 from septet_schemas.plan import Resource
 
@@ -15,9 +26,12 @@ _STOP_SECONDS = 60
 
 def base_manifests(resource: Resource, platform: ArchitectFacts, container: Container) -> dict[str, list[Manifest]]:
     """By the name of the file."""
-    name, entry = resource.name, load_catalog().resources[resource.type]
+    name, entry = resource.name, _server(resource)
     form, *check = [_filled(word, resource) for word in entry.healthcheck]
     answers = {"exec": {"command": Inline(["sh", "-c", *check] if form == "CMD-SHELL" else check)}}
+    mounts: list[Manifest] = [{"name": CLAIM, "mountPath": entry.versions[resource.version].data_dir}]
+    mounts += [{"name": FILES_VOLUME, "mountPath": entry.init_dir, "readOnly": True}] if resource.init else []
+    scripts = [{"name": FILES_VOLUME, "configMap": {"name": files_of(name)}}] if resource.init else []
     main = {
         "name": name,
         "image": resource.image,
@@ -27,10 +41,12 @@ def base_manifests(resource: Resource, platform: ArchitectFacts, container: Cont
         "resources": allowance(container),
         # A server that is merely busy, or recovering its data, must not be restarted for it.
         **probes({"tcpSocket": {"port": resource.port}}, answers, 5 * entry.start_seconds),
-        "volumeMounts": [{"name": CLAIM, "mountPath": entry.versions[resource.version].data_dir}],
+        "volumeMounts": mounts,
     }
     writable = dict.fromkeys(["/tmp", *entry.writable])
-    pod = restricted_pod(without_empty(main), entry.user_id, writable, terminationGracePeriodSeconds=_STOP_SECONDS)
+    pod = restricted_pod(
+        without_empty(main), entry.user_id, writable, scripts, terminationGracePeriodSeconds=_STOP_SECONDS
+    )
     spec = {
         "serviceName": name,
         "replicas": 1,
@@ -55,9 +71,12 @@ def patches(resource: Resource, container: Container, capacity: Capacity) -> lis
     return [manifest("apps/v1", "StatefulSet", resource.name, spec)] if spec else []
 
 
+def _server(resource: Resource) -> ResourceType:
+    return load_catalog().resources[resource.type].variant(resource.extensions or [], has_init=bool(resource.init))
+
+
 def _claims(storage_gb: int) -> Manifest:
-    spec = {"accessModes": Inline(["ReadWriteOnce"]), "resources": {"requests": {"storage": f"{storage_gb}Gi"}}}
-    return {"volumeClaimTemplates": [{"metadata": {"name": CLAIM}, "spec": spec}]}
+    return {"volumeClaimTemplates": [{"metadata": {"name": CLAIM}, "spec": claim_spec(storage_gb)}]}
 
 
 def _filled(template: str, resource: Resource) -> str:
@@ -67,7 +86,7 @@ def _filled(template: str, resource: Resource) -> str:
 
 
 def _variables(resource: Resource, secret: str) -> list[Manifest]:
-    entry, key = load_catalog().resources[resource.type], password_key(resource.name)
+    entry, key = _server(resource), password_key(resource.name)
     templates = entry.environment | entry.volume_environment
     # A value can take in only a variable that comes before it.
     if any(_PASSWORD in value and value != _PASSWORD for value in templates.values()):

@@ -37,7 +37,7 @@ def gateway(environment: Environment) -> list[Manifest]:
 
 def route(service: Service, environment: Environment) -> list[Manifest]:
     workload, labels = environment.services[service.name], {COMPONENT_LABEL: service.kind}
-    if not workload.public:
+    if not workload.public or service.protocol == "tcp":  # The plan lists the latter as missing.
         return []
     rules: list[Manifest] = [{"backendRefs": [{"name": service.name, "port": service.port}]}]
     if service.paths.metrics:  # They are not the public's business.
@@ -54,8 +54,9 @@ def route(service: Service, environment: Environment) -> list[Manifest]:
     if (environment.gateway_class or "").startswith("gke-"):
         by_path = {"type": "HTTP", "httpHealthCheck": {"requestPath": service.paths.ready}}
         by_port = {"type": "TCP", "tcpHealthCheck": {"portSpecification": "USE_SERVING_PORT"}}
+        by_grpc = {"type": "GRPC", "grpcHealthCheck": {"portSpecification": "USE_SERVING_PORT"}}
         check = {
-            "default": {"config": by_path if service.paths.ready else by_port},
+            "default": {"config": by_grpc if service.grpc_health else by_path if service.paths.ready else by_port},
             "targetRef": {"group": "", "kind": "Service", "name": service.name},
         }
         manifests.append(manifest("networking.gke.io/v1", "HealthCheckPolicy", service.name, check, labels=labels))

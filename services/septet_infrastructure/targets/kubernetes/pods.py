@@ -31,7 +31,14 @@ def allowance(size: Container | Capacity) -> Manifest:
     }
 
 
-def restricted_pod(container: Manifest, user: int, writable: Iterable[str], **settings: object) -> Manifest:
+def restricted_pod(
+    container: Manifest,
+    user: int,
+    writable: Iterable[str],
+    volumes: Iterable[Manifest] = (),
+    volume_group: int | None = None,
+    **settings: object,
+) -> Manifest:
     scratch = {folder: fitted(valid_name(f"scratch {n} {folder}"), _LONGEST_LABEL) for n, folder in enumerate(writable)}
     mounts = [*container.get("volumeMounts", []), *({"name": n, "mountPath": path} for path, n in scratch.items())]
     ports = container.get("ports", [])
@@ -49,13 +56,13 @@ def restricted_pod(container: Manifest, user: int, writable: Iterable[str], **se
             "runAsNonRoot": True,
             "runAsUser": user,
             "runAsGroup": user,
-            "fsGroup": user,
+            "fsGroup": volume_group or user,
             "fsGroupChangePolicy": "OnRootMismatch",
             "seccompProfile": {"type": "RuntimeDefault"},
             **({"sysctls": [_LOW_PORTS]} if any(port["containerPort"] < 1024 for port in ports) else {}),
         },
         "containers": [{**container, "securityContext": confined, "volumeMounts": mounts}],
-        "volumes": [{"name": name, "emptyDir": {}} for name in scratch.values()],
+        "volumes": [*volumes, *({"name": name, "emptyDir": {}} for name in scratch.values())],
     }
 
 

@@ -1,35 +1,31 @@
 """A service's manifests: what every environment shares, and what one changes."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 
 from septet_core import names
 from septet_core.catalog import load_catalog
-from septet_core.kubernetes import (
-    COMPONENT_LABEL,
-    NAME_LABEL,
-    PORT_NAME,
-    TARGET,
-    Manifest,
-    manifest,
-    password_key,
-    secret_of,
-)
+from septet_core.kubernetes import COMPONENT_LABEL, NAME_LABEL, Manifest, manifest, port_name
 from septet_core.yaml_text import Inline, without_empty
-from septet_infrastructure.targets.kubernetes import network
-from septet_infrastructure.targets.kubernetes.pods import allowance, from_secret, literal, probes, restricted_pod
-from septet_schemas.conventions import SHUTDOWN_SECONDS
+from septet_infrastructure.targets.kubernetes import network, storage, variables
+from septet_infrastructure.targets.kubernetes.pods import allowance, literal, probes, restricted_pod
+from septet_schemas.conventions import SERVICE_USER_ID, SHUTDOWN_SECONDS
 from septet_schemas.facts import ArchitectFacts, Capacity, Container
 from septet_schemas.plan import Environment, Service
+from septet_schemas.spec import Process
 
 _UNRELEASED_TAG = "0.0.0"
 _PULL_SECRET = "registry"
-_MIGRATION = "migration"
+_MIGRATION, _PROCESS = "migration", "worker"
 _MIGRATION_SECONDS = 30 * 60
 _JOB_SECONDS = 60 * 60
 _DRAIN_SECONDS = 5
 _UNKNOWN_START_SECONDS = 60
 _CPU_TARGET_PERCENT = 80
 _DAY_SECONDS = 24 * 60 * 60
+_SETTLE_SECONDS = 10
+_APP_PROTOCOLS = {"grpc": "kubernetes.io/h2c", "tcp": "tcp"}
+_RECREATE = {"type": "Recreate"}
+_ROLLING = {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": "25%"}}
 
 
 def base_manifests(service: Service, platform: ArchitectFacts, container: Container) -> dict[str, list[Manifest]]:
@@ -43,9 +39,13 @@ def base_manifests(service: Service, platform: ArchitectFacts, container: Contai
         schedule = {"schedule": service.schedule, "timeZone": "Etc/UTC"}
         manifests = {"cronjob": [account, _cron_job(name, service.kind, schedule, pod, **limits)]}
     else:
-        manifests = {"deployment": [account, _deployment(service, platform, container), _disruption_budget(service)]}
+        # Pods that share a node's disk can only leave it together, which a budget would forbid.
+        budgets = [] if service.volumes else [_disruption_budget(service)]
+        manifests = {"deployment": [account, _deployment(service, platform, container), *budgets]}
+    manifests["processes"] = [_process(service, platform, container, *item) for item in _processes(service).items()]
     if service.port:
-        ports = [{"name": PORT_NAME, "port": service.port, "targetPort": PORT_NAME}]
+        port = {"name": port_name(service), "port": service.port, "targetPort": port_name(service)}
+        ports = [without_empty({**port, "appProtocol": _APP_PROTOCOLS.get(port_name(service))})]
         manifests["service"] = [_own("v1", "Service", service, {"selector": _selector(service), "ports": ports})]
     if service.migrate:
         pod = _pod(service, platform, container, _MIGRATION, {"command": service.migrate}, restartPolicy="Never")
@@ -60,35 +60,21 @@ def patches(
     service: Service, platform: ArchitectFacts, environment: Environment, container: Container, capacity: Capacity
 ) -> list[Manifest]:
     """Empty where the environment changes nothing in its pods."""
-    variables = [{"name": n, "value": literal(value)} for n, value in environment.services[service.name].env.items()]
-    for link in service.uses:
-        if (key := environment.resources[TARGET][link.name].secret) != _usual_key(platform, link.name):
-            variables += [from_secret(variable, secret_of(platform), key) for variable in link.url_variables]
-    variables += _connection_parts(service, platform, environment)
-    own = without_empty({"env": variables, "resources": capacity.size != container.size and allowance(capacity)})
-    pod = {
-        "imagePullSecrets": [{"name": _PULL_SECRET}] if environment.needs_pull_secret(service) else [],
-        "containers": [{"name": service.name, **own}] if own else [],
-    }
-    if not (pod := without_empty(pod)):
-        return []
+    added = variables.in_the_overlay(service, platform, environment)
+    resources = capacity.size != container.size and allowance(capacity)
+    pull_secrets = [{"name": _PULL_SECRET}] if environment.needs_pull_secret(service) else []
 
-    def cron_job(name: str) -> Manifest:
-        return manifest("batch/v1", "CronJob", name, {"jobTemplate": {"spec": {"template": {"spec": pod}}}})
+    def patch(name: str, is_job: bool, kept: Mapping[str, str] | None = None) -> Manifest:
+        own = without_empty({"env": [v for v in added if v["name"] not in (kept or {})], "resources": resources})
+        pod = without_empty({"imagePullSecrets": pull_secrets, "containers": own and [{"name": service.name, **own}]})
+        if is_job:
+            return pod and manifest("batch/v1", "CronJob", name, {"jobTemplate": {"spec": {"template": {"spec": pod}}}})
+        return pod and manifest("apps/v1", "Deployment", name, {"template": {"spec": pod}})
 
-    deployment = manifest("apps/v1", "Deployment", service.name, {"template": {"spec": pod}})
-    migrations = [cron_job(names.migration(service.name))] if service.migrate else []
-    return [cron_job(service.name) if service.is_job else deployment, *migrations]
-
-
-def _connection_parts(service: Service, platform: ArchitectFacts, environment: Environment) -> Iterator[Manifest]:
-    given = {*service.secrets, *environment.services[service.name].env}
-    for link in (link for link in service.uses if environment.resources[TARGET][link.name].how == "run"):
-        entry, key = load_catalog().resources[platform.resources[link.name].type], password_key(link.name)
-        values = {name: entry.connection(literal(value), link.name, f"$({key})") for name, value in link.parts.items()}
-        if any(key in value for value in values.values()):  # A value can take in only a variable that comes before it.
-            yield from_secret(key, secret_of(platform), key)
-        yield from ({"name": name, "value": value} for name, value in values.items() if name not in given)
+    found = [patch(service.name, service.is_job)]
+    found += [patch(names.migration(service.name), True)] if service.migrate else []
+    found += [patch(name, False, process.env) for name, process in _processes(service).items()]
+    return list(filter(None, found))
 
 
 def autoscaler(service: Service, capacity: Capacity) -> Manifest:
@@ -107,13 +93,13 @@ def _own(api_version: str, kind: str, service: Service, spec: Manifest) -> Manif
     return manifest(api_version, kind, service.name, spec, labels={COMPONENT_LABEL: service.kind})
 
 
-def _selector(service: Service) -> dict[str, str]:
-    """It can never change, so it leaves out the kind. A migration's pod has no instance."""
-    return {NAME_LABEL: service.name, "app.kubernetes.io/instance": service.name}
+def _selector(service: Service, instance: str | None = None) -> dict[str, str]:
+    """It can never change, so it leaves out the kind. A migration's pod has no instance, and a process its own."""
+    return {NAME_LABEL: service.name, "app.kubernetes.io/instance": instance or service.name}
 
 
-def _usual_key(platform: ArchitectFacts, resource: str) -> str:
-    return platform.resources[resource].secret or names.connection_secret(resource)
+def _processes(service: Service) -> dict[str, Process]:
+    return {names.process(service.name, name): process for name, process in (service.processes or {}).items()}
 
 
 def _deployment(service: Service, platform: ArchitectFacts, container: Container) -> Manifest:
@@ -121,8 +107,10 @@ def _deployment(service: Service, platform: ArchitectFacts, container: Container
     if service.port:
         runtime = load_catalog().runtimes.get(service.runtime)
         start_seconds = runtime.start_seconds if runtime else _UNKNOWN_START_SECONDS
-        own["ports"] = [{"name": PORT_NAME, "containerPort": service.port}]
-        own |= probes(_check(service.paths.live), _check(service.paths.ready), start_seconds)
+        own["ports"] = [{"name": port_name(service), "containerPort": service.port}]
+        # This kind of probe cannot take a port's name.
+        ready = {"grpc": {"port": service.port}} if service.grpc_health else _check(service, service.paths.ready)
+        own |= probes(_check(service, service.paths.live), ready, start_seconds)
     if service.is_web:  # Requests still arrive for a moment after a pod is told to stop.
         own["lifecycle"] = {"preStop": {"sleep": {"seconds": _DRAIN_SECONDS}}}
     spread = {
@@ -131,16 +119,35 @@ def _deployment(service: Service, platform: ArchitectFacts, container: Container
         "whenUnsatisfiable": "ScheduleAnyway",
         "labelSelector": {"matchLabels": _selector(service)},
     }
+    placement = {} if service.volumes else {"topologySpreadConstraints": [spread]}
     spec = {
         "selector": {"matchLabels": _selector(service)},
-        "strategy": {"rollingUpdate": {"maxUnavailable": 0, "maxSurge": "25%"}},
-        "template": _pod(service, platform, container, service.kind, own, topologySpreadConstraints=[spread]),
+        # A new pod could wait forever for a lock that the old one holds on the volume.
+        "strategy": _RECREATE if service.volumes else _ROLLING,
+        "template": _pod(service, platform, container, service.kind, own, **placement),
     }
     return _own("apps/v1", "Deployment", service, spec)
 
 
-def _check(path: str | None) -> Manifest:
-    return {"httpGet": {"path": path, "port": PORT_NAME}} if path else {"tcpSocket": {"port": PORT_NAME}}
+def _process(service: Service, platform: ArchitectFacts, container: Container, name: str, process: Process) -> Manifest:
+    pod = _pod(service, platform, container, _PROCESS, {"command": process.command, "env": process.env})
+    pod["metadata"]["labels"] |= _selector(service, name)
+    replicas = process.replicas or 1
+    spec = {
+        "replicas": replicas,
+        # It has no probe, so this is what fails the rollout of one that exits at once.
+        "minReadySeconds": _SETTLE_SECONDS,
+        "selector": {"matchLabels": _selector(service, name)},
+        # A single one may be a scheduler, which must never run twice.
+        "strategy": _RECREATE if service.volumes or replicas == 1 else _ROLLING,
+        "template": pod,
+    }
+    return manifest("apps/v1", "Deployment", name, spec, labels={COMPONENT_LABEL: _PROCESS})
+
+
+def _check(service: Service, path: str | None) -> Manifest:
+    port = port_name(service)
+    return {"httpGet": {"path": path, "port": port}} if path else {"tcpSocket": {"port": port}}
 
 
 def _disruption_budget(service: Service) -> Manifest:
@@ -166,28 +173,23 @@ def _pod(
         "image": service.image or f"{container.image}:{_UNRELEASED_TAG}",
         **own,
         "command": Inline(map(literal, own["command"] or [])),
-        "env": _variables(service, platform),
+        "env": variables.in_the_base(service, platform, own.get("env") or {}),
         "resources": allowance(container),
+        "volumeMounts": storage.mounts(service),
     }
+    group = storage.labels(service, platform)
     spec = restricted_pod(
         without_empty(main),
         service.user,
         service.writable,
+        storage.volumes(service),
+        # The same for every service, or each would take a shared volume away from the last.
+        SERVICE_USER_ID if group else None,
         serviceAccountName=service.name,
         terminationGracePeriodSeconds=_DRAIN_SECONDS + SHUTDOWN_SECONDS + 5,
+        **({"affinity": storage.same_node(group)} if group else {}),
         **settings,
     )
     identity = {NAME_LABEL: service.name} if "restartPolicy" in settings else _selector(service)
-    labels = {**identity, COMPONENT_LABEL: component, **network.reach_labels(service)}
+    labels = {**identity, COMPONENT_LABEL: component, **network.reach_labels(service), **group}
     return {"metadata": {"labels": labels}, "spec": spec}
-
-
-def _variables(service: Service, platform: ArchitectFacts) -> list[Manifest]:
-    plain = {"PORT": str(service.port)} if service.port else {}
-    plain |= {link.variable: f"http://{link.name}:{platform.services[link.name].port}" for link in service.calls}
-    keys = {variable: _usual_key(platform, link.name) for link in service.uses for variable in link.url_variables}
-    keys |= {name: name for name in service.secrets}
-    return [
-        *({"name": name, "value": literal(value)} for name, value in (plain | service.env).items()),
-        *(from_secret(variable, secret_of(platform), key) for variable, key in keys.items()),
-    ]
