@@ -56,7 +56,7 @@ def first_fault(steps: list[Step], ports: Mapping[str, int]) -> str | None:
             method = "GET" if step.body is None and step.form is None else "POST"
             if step.folder not in ports:
                 return f"no service in {step.folder} has a published port"
-            url = f"http://localhost:{ports[step.folder]}{step.path}"
+            url = f"http://127.0.0.1:{ports[step.folder]}{step.path}"
             try:
                 answer = session.request(method, url, json=step.body, data=step.form, auth=step.login, timeout=90)
             except requests.RequestException as error:
@@ -66,7 +66,7 @@ def first_fault(steps: list[Step], ports: Mapping[str, int]) -> str | None:
                 return f"{method} {step.path} answered {answer.status_code}: {' '.join(answer.text.split())[:300]}"
             values |= found.groupdict()
             for cookie in session.cookies:
-                cookie.secure = False  # Browsers send these to localhost too.
+                cookie.secure = False  # Browsers send these to a loopback address too.
     return None
 
 
