@@ -2,26 +2,34 @@ PYTHON ?= python3
 TASK ?= Build IDP for Python FastAPI apps
 FUZZ_SECONDS ?= 180
 BIN := .venv/bin
+# Where the tests look for their tools.
+export TEST_TOOLS ?= .tools
 # Only a model needs its libraries.
 EXTRAS := $(if $(filter-out none,$(SEPTET_MODEL))$(findstring --model,$(EVAL_ARGS)),llm,runtime)
 PIP := $(BIN)/python -m pip --disable-pip-version-check --quiet
 LOCK := $(BIN)/uv pip compile --quiet --universal --generate-hashes --python-version 3.11 --custom-compile-command "make lock"
 
-.PHONY: run test quick catalog lint wheel installs llm eval starts bench chaos histories fuzz tools schemas lock go-modules deploy destroy
+.PHONY: run test test-without-tools quick catalog lint wheel installs llm eval starts bench chaos histories fuzz tools schemas lock go-modules deploy destroy
 
 run: .venv/$(EXTRAS).installed
 	$(BIN)/septet run "$(TASK)" -o out/
 
-test: .venv/dev.installed .tools/wheels/downloaded
+test: .venv/dev.installed $(TEST_TOOLS)/wheels/downloaded
 	@# The tests start many processes, which may not be allowed to cache their bytecode.
 	$(BIN)/python -m compileall -q schemas services
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not catalog" $(PYTEST_ARGS)
 
+# As in a fresh clone, where a test that needs something of `make tools` must skip. The emulator's tests are left out
+# for their time.
+test-without-tools:
+	$(MAKE) test TEST_TOOLS=.tools/none PYTEST_ARGS="--ignore=tests/pubsub $(PYTEST_ARGS)"
+
 quick: .venv/dev.installed
 	$(BIN)/pytest --numprocesses 2 -m "not slow and not catalog" $(PYTEST_ARGS)
 
-catalog: tools .tools/wheels/downloaded
+catalog: tools $(TEST_TOOLS)/wheels/downloaded
 	set -e; for script in scripts/tools/install-*; do $$script; done
+	$(BIN)/python -m tests.engine.downloads --catalog
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --fail-on-skip -m catalog $(PYTEST_ARGS)
 
 lint: .venv/dev.installed
@@ -87,9 +95,9 @@ $(BIN)/pip:
 	@touch $@
 
 # The tests install the starter's packages from here, so that they need no network.
-.tools/wheels/downloaded: $(addprefix services/septet_core/catalog/,runtimes/python.yaml resources.yaml) \
-		$(wildcard .tools/python/bin/python3) | .venv/dev.installed
-	scripts/download-starter-wheels .tools/wheels
+$(TEST_TOOLS)/wheels/downloaded: $(addprefix services/septet_core/catalog/,runtimes/python.yaml resources.yaml) \
+		$(wildcard $(TEST_TOOLS)/python/bin/python3) | .venv/dev.installed
+	scripts/download-starter-wheels $(@D)
 	@touch $@
 
 # An environment of its own, since A2A's library imports the peers' SQLAlchemy wherever it finds it.

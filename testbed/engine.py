@@ -93,7 +93,7 @@ class Engine:
 
     def popen(self, *command: object, env: Mapping[str, str] | None = None, **options: Any) -> subprocess.Popen[Any]:
         """Starts a program of this machine in the engine's network, where `docker` is the engine's client."""
-        return subprocess.Popen(self._entered(command), env=self._variables(env), **options)
+        return subprocess.Popen(self.entered(command), env=self.variables(env), **options)
 
     def start(self, *command: object, **options: Any) -> subprocess.Popen[Any]:
         """As `popen`, for a server that ends with the engine."""
@@ -112,7 +112,7 @@ class Engine:
         """As `popen`, but waits, and captures the output."""
         options.setdefault("stdin", None if "input" in options else subprocess.DEVNULL)
         options.update(capture_output=True, text=True, errors="replace", timeout=timeout)
-        result = subprocess.run(self._entered(command), env=self._variables(env), **options)
+        result = subprocess.run(self.entered(command), env=self.variables(env), **options)
         if check and result.returncode:
             words = " ".join(map(str, command))
             raise CommandFailed(f"`{words}` exited with {result.returncode}:\n{result.stdout}{result.stderr}")
@@ -158,7 +158,7 @@ class Engine:
             return
         listing = self.docker("image", "inspect", '--format={{join .RootFS.Layers " "}}', *ids) if ids else ""
         digests = [layer.digest for layer in stand_in.layers]
-        shared = max((len(os.path.commonprefix([digests, line.split()])) for line in listing.splitlines()), default=0)
+        shared = max((_in_common(digests, line.split()) for line in listing.splitlines()), default=0)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         with self.popen("docker", "load", env=None, **pipes) as process:
             assert process.stdin
@@ -167,13 +167,18 @@ class Engine:
         if process.returncode:
             raise CommandFailed(f"Docker did not load {reference}: {errors.decode()}")
 
-    def _entered(self, command: tuple[object, ...]) -> list[str]:
+    def entered(self, command: tuple[object, ...]) -> list[str]:
         return ["nsenter", f"--net=/proc/{self._pid}/ns/net", "--", *map(str, command)]
 
-    def _variables(self, extra: Mapping[str, str] | None) -> dict[str, str]:
+    def variables(self, extra: Mapping[str, str] | None) -> dict[str, str]:
         ours = {name: value for name, value in os.environ.items() if not name.startswith(("DOCKER_", "BUILDX_"))}
         variables = {**ours, **self.environment, **(extra or {})}
         return {**variables, "PATH": f"{self.home}/client/bin:{variables['PATH']}"}
+
+
+def _in_common(ours: list[str], theirs: list[str]) -> int:
+    """How many layers two images share, counted from the base."""
+    return max(count for count in range(len(ours) + 1) if ours[:count] == theirs[:count])
 
 
 def _join_network(descriptor: int) -> None:

@@ -1,22 +1,26 @@
 """Finds the images that a Compose project, or a Dockerfile, would pull."""
 
 import json
+import os
 import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from testbed.client import plugin
 
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})")
 
 
+def source_root(folder: Path) -> Path:
+    """The folder that holds the platform and all that it builds. For an adopted repository, that is the repository."""
+    contexts = [service["build"]["context"] for service in _project(folder)["services"].values() if "build" in service]
+    return Path(os.path.commonpath([folder.resolve(), *contexts]))
+
+
 def of_platform(folder: Path) -> list[str]:
-    command = [str(plugin("compose")), "--profile=*", "config", "--format=json"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if result.returncode:
-        raise ValueError(f"Compose cannot read {folder}: {result.stderr}")
-    project = json.loads(result.stdout)
+    project = _project(folder)
     built, needed = set(), set()
     for name, service in project["services"].items():
         if build := service.get("build"):
@@ -50,3 +54,11 @@ def of_dockerfile(text: str, arguments: Mapping[str, str] | None = None) -> list
             sources = map(expand, re.findall(r"(?:--|--mount=(?:\S*,)?)from=([^\s,]+)", line))
             needed += [source for source in sources if source.lower() not in stages and not source.isdigit()]
     return sorted(set(needed) - {"scratch"})
+
+
+def _project(folder: Path) -> Any:
+    command = [str(plugin("compose")), "--profile=*", "config", "--format=json"]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    if result.returncode:
+        raise ValueError(f"Compose cannot read {folder}: {result.stderr}")
+    return json.loads(result.stdout)

@@ -48,7 +48,7 @@ class StandIn:
 
     def config(self) -> bytes:
         """The image's settings. Their SHA-256 is its id."""
-        settings = {
+        settings: dict[str, object] = {
             "Env": [f"{name}={value}" for name, value in {"PATH": PATH, **self.env}.items()],
             "Entrypoint": list(self.entrypoint) or None,
             "Cmd": list(self.command) or None,

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings
 
 from septet.emulator import free_port
+from testbed import packages
 from testbed.engine import Engine
 from testbed.layers import Unavailable
 from tests.support import pubsub, tools
-from tests.support.images import Buildah
 from tests.support.platforms import TASK, build, write
 from tests.support.processes import await_ok, http, running
 
@@ -105,16 +105,9 @@ def rest(emulator_host, monkeypatch):
 def engine(tmp_path_factory):
     """A private Docker engine. A test is skipped if it, or a layer of a stand-in, is not installed."""
     home = tmp_path_factory.mktemp("engine")
-    with Engine(home) as started:
+    with Engine(home) as started, packages.serve(started):
         yield started
     shutil.rmtree(home / "data")
-
-
-@pytest.fixture(scope="session")
-def buildah(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("buildah")
-    yield Buildah(folder)
-    shutil.rmtree(folder / "root")
 
 
 @pytest.fixture(scope="session")

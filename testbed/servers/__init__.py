@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from testbed.servers import brokers, databases, monitoring
+from testbed.servers import brokers, databases, monitoring, placeholders
 from testbed.standin import Reference, StandIn
 
 _BY_REPOSITORY: dict[str, Callable[[Reference], StandIn]] = {
@@ -17,12 +17,13 @@ _BY_REPOSITORY: dict[str, Callable[[Reference], StandIn]] = {
     "prom/prometheus": monitoring.prometheus,
     "prom/alertmanager": monitoring.alertmanager,
     "prom/blackbox-exporter": monitoring.blackbox_exporter,
-    "grafana/grafana": monitoring.grafana,
     "quay.io/prometheuscommunity/postgres-exporter": monitoring.postgres_exporter,
     "oliver006/redis_exporter": monitoring.redis_exporter,
     "prom/mysqld-exporter": monitoring.mysql_exporter,
     "percona/mongodb_exporter": monitoring.mongodb_exporter,
     "danielqsj/kafka-exporter": monitoring.kafka_exporter,
+    "grafana/grafana": placeholders.grafana,
+    "darthsim/imgproxy": placeholders.imgproxy,
 }
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from testbed import layers
 from testbed.layers import Layer
-from testbed.servers.parts import script
 from testbed.standin import Reference, StandIn
 
 _PACKAGES = (
@@ -24,7 +23,7 @@ printf 'root:x:0:\\nnobody:x:65534:\\n' >/out/etc/group
 def prometheus(_: Reference) -> StandIn:
     extra = "cp /usr/bin/promtool /out/bin && install -d -o 65534 -g 65534 -m 775 /out/prometheus /out/etc/prometheus"
     return StandIn(
-        [_busybox(), _from_debian("prometheus", "prometheus", extra)],
+        [busybox(), _from_debian("prometheus", "prometheus", extra)],
         entrypoint=["/bin/prometheus"],
         command=["--config.file=/etc/prometheus/prometheus.yml", "--storage.tsdb.path=/prometheus"],
         user="nobody",
@@ -38,7 +37,7 @@ def alertmanager(_: Reference) -> StandIn:
     # Debian's build reads its templates from files.
     extra = "cp -rL --parents /usr/share/prometheus/alertmanager /out && install -d -o 65534 -g 65534 /out/alertmanager"
     return StandIn(
-        [_busybox(), _from_debian("prometheus-alertmanager", "alertmanager", extra)],
+        [busybox(), _from_debian("prometheus-alertmanager", "alertmanager", extra)],
         entrypoint=["/bin/alertmanager"],
         command=["--config.file=/etc/alertmanager/alertmanager.yml", "--storage.path=/alertmanager"],
         user="nobody",
@@ -48,16 +47,10 @@ def alertmanager(_: Reference) -> StandIn:
     )
 
 
-def grafana(_: Reference) -> StandIn:
-    """No Grafana server is packaged. This only answers its health check."""
-    files = layers.files({"/run.sh": script("grafana"), "/srv/api/health": '{"database": "ok"}\n'})
-    return StandIn([_busybox(), files], entrypoint=["/run.sh"], user="472", ports=[3000])
-
-
 def blackbox_exporter(_: Reference) -> StandIn:
     extra = "install -D -m 644 /etc/prometheus/blackbox.yml /out/etc/blackbox_exporter/config.yml"
     return StandIn(
-        [_busybox(), _from_debian("prometheus-blackbox-exporter", "blackbox_exporter", extra)],
+        [busybox(), _from_debian("prometheus-blackbox-exporter", "blackbox_exporter", extra)],
         entrypoint=["/bin/blackbox_exporter"],
         command=["--config.file=/etc/blackbox_exporter/config.yml"],
         ports=[9115],
@@ -66,7 +59,7 @@ def blackbox_exporter(_: Reference) -> StandIn:
 
 def postgres_exporter(_: Reference) -> StandIn:
     program = _from_debian("prometheus-postgres-exporter", "postgres_exporter")
-    return StandIn([_busybox(), program], entrypoint=["/bin/postgres_exporter"], user="nobody", ports=[9187])
+    return StandIn([busybox(), program], entrypoint=["/bin/postgres_exporter"], user="nobody", ports=[9187])
 
 
 def redis_exporter(_: Reference) -> StandIn:
@@ -76,7 +69,7 @@ def redis_exporter(_: Reference) -> StandIn:
 
 def mysql_exporter(reference: Reference) -> StandIn:
     program = _from_go("github.com/prometheus/mysqld_exporter", reference)
-    return StandIn([_busybox(), program], entrypoint=["/bin/mysqld_exporter"], user="nobody", ports=[9104])
+    return StandIn([busybox(), program], entrypoint=["/bin/mysqld_exporter"], user="nobody", ports=[9104])
 
 
 def mongodb_exporter(reference: Reference) -> StandIn:
@@ -86,10 +79,10 @@ def mongodb_exporter(reference: Reference) -> StandIn:
 
 def kafka_exporter(reference: Reference) -> StandIn:
     program = _from_go("github.com/danielqsj/kafka_exporter", reference)
-    return StandIn([_busybox(), program], entrypoint=["/bin/kafka_exporter"], user="nobody", ports=[9308])
+    return StandIn([busybox(), program], entrypoint=["/bin/kafka_exporter"], user="nobody", ports=[9308])
 
 
-def _busybox() -> Layer:
+def busybox() -> Layer:
     return _picked("busybox", _BUSYBOX)
 
 

@@ -8,6 +8,7 @@ from tests.catalog.instances import started, unreachable
 from tests.catalog.runtimes import go
 from tests.catalog.starters import BUILD_SECONDS, CATALOG, each
 from tests.support import tools
+from tests.support.engine import build_image
 from tests.support.platforms import build, write
 
 pytestmark = [pytest.mark.catalog, pytest.mark.xdist_group("go")]
@@ -68,7 +69,7 @@ def test_kafka_is_up_while_any_of_its_hosts_is(starter, network, tmp_path):
 
 
 @each(runtime="go", kind="job", mix="bare")
-def test_a_second_command_and_its_files_get_into_the_image(starter, buildah, tmp_path):
+def test_a_second_command_and_its_files_get_into_the_image(starter, engine, tmp_path):
     context = shutil.copytree(starter.untouched, tmp_path / "context")
     added = {
         "migrations/1.sql": "CREATE TABLE orders ();",
@@ -80,10 +81,6 @@ func main() { text, _ := os.ReadFile("migrations/1.sql"); os.Stdout.Write(text) 
         (context / path).parent.mkdir(mode=0o700)
         (context / path).write_text(text)
         (context / path).chmod(0o600)
-    stand_in = go.stand_in()
-    buildah.build(context, "go-migrate", stand_in.volumes, stand_in.environment)
-    with buildah.running("go-migrate", ["migrate"], {}) as container:
-        assert container.process.wait(60) == 0
-        assert container.log.read_text() == added["migrations/1.sql"]
-        assert [path.name for path in (container.root / "srv").iterdir()] == ["migrations"]
-    buildah.remove("go-migrate")
+    tag, _ = build_image(engine, context)
+    assert engine.docker("run", "--rm", tag, "migrate") == added["migrations/1.sql"]
+    assert engine.docker("run", "--rm", tag, "ls", "-A", "/srv") == "migrations"

@@ -2,11 +2,10 @@ import json
 
 import pytest
 
-from septet.emulator import free_port
 from septet_core.catalog import load_catalog
 from septet_core.rendering import our_templates
 from tests.support import tools
-from tests.support.processes import await_ok, http
+from tests.support.engine import build_image, container
 
 
 def test_the_dockerfile_passes_hadolint_and_follows_the_catalog():
@@ -16,18 +15,15 @@ def test_the_dockerfile_passes_hadolint_and_follows_the_catalog():
 
 @pytest.mark.slow
 @pytest.mark.catalog
-def test_the_image_builds_and_serves_an_agent_without_root(buildah):
-    port = free_port()
-    config = buildah.build(tools.ROOT, "septet")
-    with buildah.running("septet", [*config["Entrypoint"], "devex", "--host=127.0.0.1"], {"PORT": port}) as container:
-        await_ok(f"http://127.0.0.1:{port}/health")
-        assert json.loads(http(f"http://127.0.0.1:{port}/health")[1]) == {"status": "ok", "agent": "devex"}
-        container.run(*config["Healthcheck"]["Test"][1:])
-        assert container.run("id", "-u") == "10001"
-        assert container.run("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
-        assert container.run("find", "/opt/venv", "-path", "*/site-packages/pydantic_ai/__init__.py")
-        assert len(container.run("ls", "/opt/cache/septet/templates").split()) == len(our_templates())
+def test_the_image_builds_and_serves_an_agent_without_root(engine):
+    tag, config = build_image(engine, tools.ROOT)
+    with container(engine, tag, "devex") as agent:
+        agent.await_ok(8080, "/health")
+        assert json.loads(agent.get(8080, "/health")[1]) == {"status": "ok", "agent": "devex"}
+        agent.run(*config["Healthcheck"]["Test"][1:])
+        assert agent.run("id", "-u") == "10001"
+        assert agent.run("find", "/opt/venv", "-path", "*/septet_core/__pycache__/deliver.*.pyc")
+        assert agent.run("find", "/opt/venv", "-path", "*/site-packages/pydantic_ai/__init__.py")
+        assert len(agent.run("ls", "/opt/cache/septet/templates").split()) == len(our_templates())
         # The wheel holds every template and data file, not only the code.
-        assert (
-            json.loads(container.run("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1
-        )
+        assert json.loads(agent.run("septet", "run", "FastAPI", "-o", "/tmp/out", "--json"))["files"].count("idp") == 1

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-TOOLS = ROOT / ".tools"
+TOOLS = ROOT / os.environ.get("TEST_TOOLS", ".tools")
 
 
 def isolate_environment(environment):

@@ -3,7 +3,6 @@
 environment()            Variables with which its toolchain works offline.
 extend(folder, service)  Adds the test's routes or task, as a user would, to a copy of the service's folder.
 build(folder, service)   Builds that copy, in which the catalog's `install` has run. Returns the command that starts it.
-stand_in()               What turns the Debian stand-in into its base image.
 IMAGES                   The starters whose Dockerfiles differ enough for each to be built.
 
 A web service gets these routes:
@@ -21,17 +20,9 @@ A worker's task and a job's function take a text: the message's body, or else th
 """
 
 import importlib
-from dataclasses import dataclass, field
-from pathlib import Path
 
 # Each resource of the suite is named after its type, but for those that repeat one.
 BROKERS = ("rabbitmq", "kafka")
-
-
-@dataclass(frozen=True)
-class StandIn:
-    volumes: dict[Path, str] = field(default_factory=dict)  # Where each is mounted, as the image is built and run.
-    environment: dict[str, str] = field(default_factory=dict)
 
 
 def adapter(runtime):

@@ -1,11 +1,10 @@
 import os
 
-from tests.catalog.runtimes import BROKERS, StandIn
+from tests.catalog.runtimes import BROKERS
 from tests.support import tools
 
 IMAGES = ("gin", "job")
 
-# Without -trimpath, the build cache would hold each dependency again for the image.
 _OFFLINE = {
     "CGO_ENABLED": "0",
     "GOFLAGS": "-buildvcs=false -trimpath",
@@ -147,14 +146,3 @@ def build(folder, service):
     go = tools.installed("golang") / "bin/go"
     tools.run(go, "build", "-o", "service", "./cmd/service", cwd=folder, env=environment(), timeout=1200)
     return [folder / "service"]
-
-
-def stand_in():
-    volumes = {
-        tools.installed("golang") / "go": "/usr/local/go",
-        tools.installed("golang-modules"): "/go/pkg/mod",
-        _build_cache(): "/go/cache",
-        tools.installed("busybox") / "wget": "/usr/bin/wget",
-    }
-    paths = {"PATH": "/usr/local/go/bin:/usr/local/bin:/usr/bin:/bin", "GOPATH": "/go", "GOCACHE": "/go/cache"}
-    return StandIn(volumes=volumes, environment=_OFFLINE | paths)

@@ -3,7 +3,7 @@ import re
 
 from septet_core.catalog import load_catalog
 from septet_core.rendering import quoted
-from tests.catalog.runtimes import BROKERS, StandIn
+from tests.catalog.runtimes import BROKERS
 from tests.support import tools
 
 IMAGES = ("spring-boot", "job")
@@ -45,12 +45,9 @@ _PUBLISH = """
 
 
 def environment():
-    return _toolchain(tools.installed("java"), tools.installed("java-packages"), os.environ["PATH"])
-
-
-def _toolchain(java, packages, path):
+    java, packages = tools.installed("java"), tools.installed("java-packages")
     return {
-        "PATH": f"{java}/bin:{path}",
+        "PATH": f"{java}/bin:{os.environ['PATH']}",
         "JAVA_HOME": f"{java}/lib/jvm",
         "MAVEN_ARGS": f"--offline -Dmaven.repo.local={packages}",
         "MAVEN_OPTS": _QUICK_JVM,
@@ -86,9 +83,3 @@ def build(folder, service):
     java, *flags, jar = catalog.starter(service.runtime, service.framework, service.kind).command
     memory = f"-XX:MaxRAM={catalog.sizes['small'].memory_mb}m"
     return [tools.installed("java") / "bin" / java, memory, *flags, folder / "target" / jar]
-
-
-def stand_in():
-    java, packages = "/opt/java", "/opt/packages"
-    volumes = {tools.installed("java"): java, tools.installed("java-packages"): packages}
-    return StandIn(volumes, _toolchain(java, packages, "/usr/bin:/bin"))

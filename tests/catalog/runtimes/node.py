@@ -1,7 +1,7 @@
 import json
 import os
 
-from tests.catalog.runtimes import BROKERS, StandIn
+from tests.catalog.runtimes import BROKERS
 from tests.support import tools
 
 IMAGES = ("express", "nextjs", "job")
@@ -80,12 +80,9 @@ _NEXTJS = {
 
 
 def environment():
-    return _offline(tools.installed("node"), os.environ["PATH"], tools.installed("node-cache"))
-
-
-def _offline(node, path, cache):
+    node, cache = tools.installed("node"), tools.installed("node-cache")
     return {
-        "PATH": f"{node}/bin:{path}",
+        "PATH": f"{node}/bin:{os.environ['PATH']}",
         "npm_config_cache": str(cache),
         "npm_config_offline": "true",
         "npm_config_logs_max": "0",
@@ -150,12 +147,3 @@ def build(folder, service):
     # Not through npm, which would print lines of its own and take the signals.
     _, *arguments = json.loads((folder / "package.json").read_text())["scripts"]["start"].split()
     return [tools.installed("node") / "bin/node", *arguments]
-
-
-def stand_in():
-    # The cache knows each package by its address at the registry from which it was filled.
-    registry = tools.run("env", "npm", "config", "get", "registry", env=environment()).stdout.strip()
-    return StandIn(
-        volumes={tools.installed("node"): "/usr/local", tools.installed("node-cache"): "/npm-cache"},
-        environment=_offline("/usr/local", "/usr/bin:/bin", "/npm-cache") | {"npm_config_registry": registry},
-    )

@@ -1,6 +1,6 @@
 import os
 
-from tests.catalog.runtimes import BROKERS, StandIn
+from tests.catalog.runtimes import BROKERS
 from tests.support import tools
 
 IMAGES = ("django", "job")
@@ -93,7 +93,3 @@ def extend(folder, service):
 
 def build(folder, service):
     return [folder / ".venv/bin/python", "-m", "app"]
-
-
-def stand_in():
-    return StandIn(volumes={tools.installed("python-wheels"): "/wheels"})

@@ -1,4 +1,0 @@
-#!/bin/sh
-trap exit TERM
-httpd -f -p 3000 -h /srv &
-wait

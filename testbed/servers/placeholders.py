@@ -1,0 +1,20 @@
+"""For programs that neither Debian nor conda-forge has. These answer their health check, and do nothing else."""
+
+from testbed import layers
+from testbed.servers.monitoring import busybox
+from testbed.servers.parts import script
+from testbed.standin import Reference, StandIn
+
+
+def grafana(_: Reference) -> StandIn:
+    return _answering(3000, "/api/health", user="472")
+
+
+def imgproxy(_: Reference) -> StandIn:
+    return _answering(8080, "/health", user="999")
+
+
+def _answering(port: int, path: str, user: str) -> StandIn:
+    files = layers.files({"/run.sh": script("placeholder"), f"/srv{path}": "ok\n"})
+    variables = {"PLACEHOLDER_PORT": str(port)}
+    return StandIn([busybox(), files], env=variables, entrypoint=["/run.sh"], user=user, ports=[port])

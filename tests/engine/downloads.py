@@ -1,0 +1,56 @@
+"""Downloads the image layers and packages of the tests on the engine, which never download anything themselves.
+
+`make tools` runs it, and `make catalog` runs it with --catalog.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from septet_core.catalog import load_catalog
+from testbed import engine, images, packages, references
+from tests.catalog.starters import all_cases
+from tests.catalog.test_image import is_built
+from tests.support.platforms import EXAMPLES, TASK, build, write
+from tests.support.tools import ROOT
+
+
+def for_ci(scratch):
+    engine.programs()
+    yield write(build(TASK), scratch / "readme")
+
+
+def for_the_catalog(scratch):
+    for entry in load_catalog().resources.values():
+        for image in (*(version.image for version in entry.versions.values()), entry.exporter.image):
+            if image:
+                images.stand_in(image)
+    images.stand_in("pgvector/pgvector:pg16")
+    for example in EXAMPLES:
+        yield write(build(spec=example.read_text()), scratch / example.stem)
+    for case in filter(is_built, all_cases()):
+        yield write(build(spec=case.spec()), scratch / str(case)) / "services"
+    own = scratch / "septet"
+    (own / "requirements").mkdir(parents=True)
+    for name in ("Dockerfile", "pyproject.toml", "requirements/llm.txt"):
+        shutil.copy(ROOT / name, own / name)
+    yield own
+
+
+def download(folder):
+    """The folder is a platform, or holds Dockerfiles."""
+    if (folder / "compose.yaml").exists():
+        needed, folder = references.of_platform(folder), references.source_root(folder)
+    else:
+        needed = [image for file in folder.rglob("Dockerfile") for image in references.of_dockerfile(file.read_text())]
+    for image in needed:
+        images.stand_in(image)
+    return packages.fetch(folder)
+
+
+if __name__ == "__main__":
+    folders = for_the_catalog if sys.argv[1:] == ["--catalog"] else for_ci
+    with tempfile.TemporaryDirectory() as temporary:
+        problems = [problem for folder in folders(Path(temporary)) for problem in download(folder)]
+    sys.exit("\n".join(problems) or None)
