@@ -83,7 +83,7 @@ def _for_adopted(service: Service, adopted: Adopted, layout: Layout) -> list[Fil
 def _as_run(step: str) -> str:
     """Anything but plain words is written as JSON, where no line break, flag or here-document can end the step."""
     is_plain = re.fullmatch(r"[\w./][\w./:=@,+ -]*", step, re.ASCII)
-    return step.strip() if is_plain else json.dumps(["sh", "-c", step])
+    return step.strip() if is_plain else json.dumps(["sh", "-c", step]).replace("<<", r"<\u003c")
 
 
 def _as_process(command: str) -> list[str]:

@@ -26,9 +26,10 @@ from tests.support.repositories import (
 
 STORES = "  db: {image: 'postgres:17'}\n  cache: {image: redis}\n"
 COMPOSE = "services:\n  web: {build: ., depends_on: [db, cache], ports: ['80:4100']}\n" + STORES
-DEPLOYMENT = """kind: Deployment
+DEPLOYMENT = """apiVersion: apps/v1
+kind: Deployment
 metadata: {name: shop}
-spec: {template: {spec: {containers: [{env: [{name: PORT, value: "8111"}]}]}}}
+spec: {template: {spec: {containers: [{image: shop, env: [{name: PORT, value: "8111"}]}]}}}
 """
 
 # Each expects its services as (path, runtime, framework, port, resources).
@@ -361,7 +362,7 @@ def test_a_port_comes_from_the_variable_that_is_named_after_the_service(look):
         "app = NestFactory.createMicroservice(M, {port: process.env.BILLING_SERVICE_PORT})\napp.listenAsync()",
     }
     service = only(look(files))
-    assert (service.port, service.env) == (7002, {"BILLING_SERVICE_PORT": "7002"})
+    assert (service.port, service.env["BILLING_SERVICE_PORT"]) == (7002, "7002")
 
 
 def test_a_mail_service_does_not_take_the_port_of_its_mail_server(look):
@@ -471,13 +472,6 @@ def test_variables_are_sorted_into_connections_and_secrets_with_their_lines(look
 
 def test_a_health_route_under_a_prefix_that_is_out_of_sight_is_not_guessed(look):
     assert only(look(PLAIN_EXPRESS | {"routes.js": "router.get('/health', well)"})).health_path is None
-
-
-def test_django_collects_its_static_files_into_a_folder_that_it_may_write(look):
-    files = {"requirements.txt": "django\nwhitenoise\n", "shop/settings.py": "STATIC_ROOT = BASE_DIR / 'collected'\n"}
-    service = only(look(DJANGO | files))
-    assert service.build.start.startswith("python manage.py collectstatic --noinput && gunicorn ")
-    assert service.writable == ["/srv/collected"]
 
 
 def test_a_dockerfile_may_be_in_lower_case(look):

@@ -30,6 +30,7 @@ class App:
     build: dict[str, Any] = field(default_factory=dict)  # The fields of the spec's `build`, for a Dockerfile of ours.
     start: Clue[str] | None = None
     settings: dict[str, Clue[str]] = field(default_factory=dict)  # From its own files of them, by dotted key.
+    properties: dict[str, Clue[str]] = field(default_factory=dict)  # Spring's, under its active profiles.
     port: Clue[int] | None = None  # As the line that listens has it, or its framework's setting.
     port_variable: str | None = None  # Its framework reads this by itself.
     usual_port: int | None = None  # None unless it listens.
@@ -41,6 +42,7 @@ class App:
     env: dict[str, str] = field(default_factory=dict)  # For a Dockerfile of ours.
     writable: list[str] = field(default_factory=list)  # From its folder.
     written_at_start: list[str] = field(default_factory=list)  # By `start`, which their Dockerfile does not run.
+    is_dated: bool = False  # Its dependencies do not install or run on the newest release of its language.
     before_start: str | None = None  # What must run first in an image whose build did not.
 
     @property

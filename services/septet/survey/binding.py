@@ -70,7 +70,7 @@ def settle_address(tree: Tree, app: App, command: Clue[str] | None, draft: Draft
         return
     listeners = [path for path in app.sources if tree.find([path], r"(?i)\.(listen\w{0,20}|run)\(")]
     draft.env |= {hit[1]: EVERYWHERE for hit in tree.search(listeners, _HOST_VARIABLE)}
-    if (address := app.settings.get("server.address")) and app.port_variable and re.match(_LOOPBACK, address.value):
+    if (address := app.properties.get("server.address")) and re.match(_LOOPBACK, address.value):
         draft.env["SERVER_ADDRESS"] = EVERYWHERE
     bind = tree.find([join(app.path, "gunicorn.conf.py")], rf"""^bind *= *["']{_LOOPBACK}(:\d+)""")
     if bind and "gunicorn" in text:

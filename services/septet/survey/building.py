@@ -70,7 +70,9 @@ def _usable(tree: Tree, project: Packaged, draft: Draft) -> tuple[Dockerfile, Im
             draft.doubts["dockerfile"] = unsure(fault, f"is not used, since {fault.says}")
             continue
         draft.doubts.pop("dockerfile", None)
-        if fault:
+        if fault and fault.sure:
+            draft.block(fault, "Fix that in the Dockerfile, and run `septet update --survey`.")
+        elif fault:
             draft.doubts["dockerfile"] = unsure(fault, f"may not build or start, since {fault.says}")
         return dockerfile, image
     return None

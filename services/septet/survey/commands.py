@@ -25,7 +25,9 @@ def as_command(command: str, runtime: str) -> list[str]:
     is_on_the_path = re.match(r"(node|npm|npx|yarn|pnpm|bun|sh|bash)( [^&;|]*)?$|(/bin/)?(ba)?sh -c|\.?/", command)
     if runtime == "node" and not is_on_the_path:
         return ["sh", "-c", f"PATH=node_modules/.bin:$PATH; {command}"]
-    is_for_a_shell = re.search(r"[$&|;<>]|^\w+=", command) and not re.match(r"(/bin/)?(ba)?sh -c", command)
+    is_for_a_shell = re.search(r"[$&|;<>]|^\w+=", re.sub(r"'[^']*'", "", command)) and not re.match(
+        r"(/bin/)?(ba)?sh -c", command
+    )
     return ["sh", "-c", command] if is_for_a_shell else words_of(command)
 
 

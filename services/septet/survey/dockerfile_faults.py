@@ -16,14 +16,21 @@ from septet_schemas.survey import Evidence
 # Docker Hub no longer serves these tags, and Debian's mirrors no longer hold these releases.
 _WITHDRAWN = re.compile(r"(docker\.io/)?(library/)?(java(:.*)?|openjdk(:(latest|\d+(-[a-z].*)?))?)")
 _ARCHIVED = re.compile(r".*\b(jessie|stretch|buster)\b.*")
+_NEWEST = re.compile(r"(docker\.io/)?(library/)?(python|node)(:3|:(3-)?(latest|current|slim|alpine|trixie)[\w.-]*)?")
 _RUNS_TESTS = r"\b(mvnw?\b[^&;]*\b(package|install|verify)|gradlew?\b[^&;]* build)\b"
 _SKIPS_TESTS = r"skipTests|test\.skip|(-x|--exclude-task) (test|check)"
 
 
 def find_fault(tree: Tree, dockerfile: Dockerfile, image: Image) -> Evidence | None:
-    found = (fault for layers in image.stage.layers.lineage() for fault in _in_stage(tree, dockerfile, image, layers))
-    line, says = next(found, None) or (None, _lacks_source(tree, image))
-    return Evidence(file=dockerfile.path, line=line, says=says, sure=False) if says else None
+    """One that is sure goes before one that is likely."""
+    stages = list(image.stage.layers.lineage())
+    for line, says in (fault for layers in stages for fault in _in_stage(tree, dockerfile, image, layers)):
+        return Evidence(file=dockerfile.path, line=line, says=says)
+    says = _lacks_source(tree, image)
+    floating = next((layers.image for layers in stages if _NEWEST.fullmatch(layers.image)), "")
+    if image.app.is_dated and image.app.runtime.value in floating:
+        says = f"{floating} is the newest release, which is too new for its dependencies"
+    return Evidence(file=dockerfile.path, says=says, sure=False) if says else None
 
 
 def _in_stage(tree: Tree, dockerfile: Dockerfile, image: Image, layers: Layers) -> Iterator[tuple[int | None, str]]:
@@ -39,9 +46,13 @@ def _in_stage(tree: Tree, dockerfile: Dockerfile, image: Image, layers: Layers) 
         if is_dot_env and not is_made and join(image.context, ".env") not in tree.files:
             yield copy.line, "it copies .env, which a checkout lacks"
     commands = "\n".join(run.command for run in layers.runs)
+    installs_yarn = re.search(r"\b(add|install|i) [^&;\n]*\b(yarn|corepack)", commands)
+    lacks_yarn = "node" in layers.image and _NEWEST.fullmatch(layers.image) and not installs_yarn
     for run in layers.runs:
         if _ARCHIVED.fullmatch(layers.image) and "apt" in run.command and "archive.debian" not in commands:
             yield run.line, f"Debian's mirrors no longer hold the packages of {layers.image[:100]}"
+        if lacks_yarn and re.search(r"(^|&& )(yarn|corepack)\b", run.command):
+            yield run.line, f"{layers.image} no longer holds Yarn or Corepack"
         wrapper = re.search(r"(?<!sh )\./(mvnw|gradlew)\b", run.command)
         path = join(image.context, wrapper[1]) if wrapper else ""
         is_mended = "chmod" in commands or any(copy.sets_mode for copy in layers.copies)

@@ -55,7 +55,7 @@ def _may_refuse(tree: Tree, app: App, guessed: Clue[str]) -> bool:
     """Whether a service that works could answer it with no 2xx. With no path, any answer counts."""
     if app.runtime.value == "java":
         is_open = tree.find(app.sources, r"(actuator|EndpointRequest|health|anyRequest\(\)).{0,80}\s{0,40}\.permitAll")
-        has_prefix = not app.health and any(key.endswith("context-path") for key in app.settings)
+        has_prefix = not app.health and any(key.endswith("context-path") for key in app.properties)
         is_secured = matching(app.dependencies, {"": r".*(security|oauth2).*"}) and not is_open
         return bool(has_prefix or is_secured or (app.health and matching(app.dependencies, {"": _CHECKED_BY_ACTUATOR})))
     if app.framework and app.framework.value == "django" and not tree.find(app.sources, _ANY_HOST):

@@ -111,7 +111,7 @@ def _migrates_itself(tree: Tree, image: Image) -> bool:
         return any(name_of(path) == "prestart.sh" for path in tree.under(app.path))
     if app.runtime.value == "java":
         modes = [
-            clue.value for key, clue in app.settings.items() if re.search(r"ddl.auto|generate-ddl|init.*mode", key)
+            clue.value for key, clue in app.properties.items() if re.search(r"ddl.auto|generate-ddl|init.*mode", key)
         ]
         creates = any(re.search("create|update|always|true", mode, re.IGNORECASE) for mode in modes)
         return creates or bool(matching(app.dependencies, {"": _MIGRATES_AT_START}))

@@ -91,6 +91,7 @@ def _app(tree: Tree, package: Package, files: list[str]) -> App:
         dependencies=needed,
         tools=package.for_building,
         scripts=scripts,
+        is_dated=package.is_dated(),
         framework=framework or (pages if is_static or (by_tool and has_pages) else None),
         serves=serves,
         is_static=is_static,

@@ -132,6 +132,16 @@ class Package:
         ranges = (re.fullmatch(r"(?:file:|link:)?(\.\./[\w./-]*)", text) for text in self._ranges().values())
         return [join(self.folder, found[1]) for found in ranges if found]
 
+    def is_dated(self) -> bool:
+        """The jwa of an older jsonwebtoken loads SlowBuffer, which Node.js 25 removed."""
+        locks = [join(self._root(), name) for name in _LOCKS]
+        return self._builds_with_webpack_4() or bool(self.tree.find(locks, r"\bjwa[-@/]1\.4\.1\b"))
+
+    def _builds_with_webpack_4(self) -> bool:
+        majors = {name: re.match(r"[\^~]?(\d{1,4})\.", text) for name, text in self._ranges().items()}
+        is_old = any((major := majors.get(name)) and int(major[1]) < first for name, first in _ON_WEBPACK_4.items())
+        return is_old and "build" in self.scripts
+
     def _ranges(self) -> dict[str, str]:
         listed = table(self.data, "dependencies") | table(self.data, "devDependencies")
         return {name: str(text) for name, text in listed.items()}
@@ -176,9 +186,7 @@ class Package:
 
     def _arguments(self, root: str, manager: str) -> dict[str, str]:
         """What lets a project install and build on a newer Node.js and npm than it was written for."""
-        majors = {name: re.match(r"[\^~]?(\d{1,4})\.", text) for name, text in self._ranges().items()}
-        is_old = any((major := majors.get(name)) and int(major[1]) < first for name, first in _ON_WEBPACK_4.items())
-        arguments = dict(_LEGACY_OPENSSL) if is_old and "build" in self.scripts else {}
+        arguments = dict(_LEGACY_OPENSSL) if self._builds_with_webpack_4() else {}
         if manager == "npm" and self.tree.find([join(root, "package-lock.json")], r'"lockfileVersion": *1\b'):
             arguments["NPM_CONFIG_LEGACY_PEER_DEPS"] = "true"
         is_classic = manager == "yarn" and join(root, ".yarnrc.yml") not in self.tree.files

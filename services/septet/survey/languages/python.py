@@ -7,7 +7,7 @@ from septet.survey.app import App, Dependencies, matching, port_in, relative, so
 from septet.survey.clues import Clue, Hit
 from septet.survey.configuration import read_configuration
 from septet.survey.languages import django, python_manifests
-from septet.survey.languages.python_versions import python_version
+from septet.survey.languages.python_versions import newest_python, python_version
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
@@ -54,6 +54,7 @@ def find(tree: Tree) -> Iterator[App]:
             Clue("python", Evidence(file=next(iter(dependencies.values())).file, says="lists Python packages")),
             sources,
             dependencies=dependencies,
+            is_dated=bool(newest_python(tree, folder, dependencies)),
             build=build and build | details,
             settings=read_configuration(tree, folder, sources_of(tree, folder, projects)),
             drivers=matching(dependencies, _DRIVERS),

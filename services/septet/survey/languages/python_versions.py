@@ -16,23 +16,24 @@ _PREFERRED = {
     "mise.toml": r"""^python *= *["'](3\.\d+)""",
     "Pipfile": r"^python_(?:full_)?version *= *.(3\.\d+)",
 }
-# The first release of each package that installs and runs on Python 3.9, 3.10, 3.11 and 3.12.
+# The first release of each package that installs and runs on Python 3.9, on 3.10, and so on.
 _FIRST_ON = {
-    "django": ("2.2", "3.2", "3.2", "4.0"),
-    "psycopg2": ("2.8", "2.8", "2.9.5", "2.9.9"),
-    "psycopg2-binary": ("2.8.6", "2.9.2", "2.9.5", "2.9.9"),
-    "asyncpg": ("0.22", "0.24", "0.27", "0.29"),
-    "pillow": ("8.0", "8.3.2", "9.3", "10.1"),
-    "numpy": ("1.19.3", "1.21.3", "1.23.2", "1.26"),
-    "pandas": ("1.1.3", "1.3.4", "1.5.1", "2.1.1"),
-    "greenlet": ("0.4.17", "1.1", "2.0", "3.0"),
-    "pydantic": ("1.7", "1.9", "1.10", "1.10.17"),
-    "pyyaml": ("0", "6.0", "6.0", "6.0.1"),
-    "cffi": ("1.14.3", "1.15", "1.15.1", "1.16"),
-    "uvloop": ("0.15", "0.16", "0.17", "0.18"),
-    "aiohttp": ("3.7", "3.8", "3.8.3", "3.9"),
-    "grpcio": ("1.34", "1.41", "1.49.1", "1.59"),
-    "sqlalchemy": ("1.3", "1.3", "1.3", "1.3"),
+    "django": ("2.2", "3.2", "3.2", "4.0", "4.1", "4.2"),
+    "psycopg2": ("2.8", "2.8", "2.9.5", "2.9.9", "2.9.10", "2.9.10"),
+    "psycopg2-binary": ("2.8.6", "2.9.2", "2.9.5", "2.9.9", "2.9.10", "2.9.11"),
+    "psycopg-binary": ("0", "0", "3.1.4", "3.1.12", "3.2.3", "3.2.10"),
+    "asyncpg": ("0.22", "0.24", "0.27", "0.29", "0.30", "0.31"),
+    "pillow": ("8.0", "8.3.2", "9.3", "10.1", "10.4", "11.3"),
+    "numpy": ("1.19.3", "1.21.3", "1.23.2", "1.26", "2.1", "2.3.2"),
+    "pandas": ("1.1.3", "1.3.4", "1.5.1", "2.1.1", "2.2.3", "2.3.3"),
+    "greenlet": ("0.4.17", "1.1", "2.0", "3.0", "3.1", "3.2.4"),
+    "pydantic": ("1.7", "1.9", "1.10", "1.10.17", "2.8", "2.12"),
+    "pyyaml": ("0", "6.0", "6.0", "6.0.1", "6.0.2", "6.0.2"),
+    "cffi": ("1.14.3", "1.15", "1.15.1", "1.16", "1.17", "2.0"),
+    "uvloop": ("0.15", "0.16", "0.17", "0.18", "0.21", "0.22"),
+    "aiohttp": ("3.7", "3.8", "3.8.3", "3.9", "3.10.5", "3.13"),
+    "grpcio": ("1.34", "1.41", "1.49.1", "1.59", "1.66.2", "1.75.1"),
+    "sqlalchemy": ("1.3", "1.3", "1.3", "1.3", "2.0.31", "2.0.41"),
     "jinja2": ("0", "2.11", "2.11", "2.11"),
     "gunicorn": ("0", "0", "0", "21"),
     "six": ("0", "0", "0", "1.16"),
@@ -47,10 +48,11 @@ _PINNED = (
 def python_version(tree: Tree, folder: str, dependencies: Dependencies) -> str | None:
     required = next(iter(stated_in(tree, folder, _REQUIRED)), "")
     preferred = [*stated_in(tree, folder, _PREFERRED), *in_dockerfiles(tree, folder, r"python:?(3\.\d+)")]
-    return choose_version("python", required, preferred, _newest(tree, folder, dependencies))
+    return choose_version("python", required, preferred, newest_python(tree, folder, dependencies))
 
 
-def _newest(tree: Tree, folder: str, dependencies: Dependencies) -> Series | None:
+def newest_python(tree: Tree, folder: str, dependencies: Dependencies) -> Series | None:
+    """The last that its pins allow. None if they set no limit."""
     files = [*dict.fromkeys(seen.file for seen in dependencies.values())]
     files += [join(folder, name) for name in ("poetry.lock", "uv.lock", "Pipfile.lock")]
     limits = [

@@ -31,7 +31,7 @@ _DATASOURCE = re.compile(r"(spring\.)?(datasource|r2dbc)\.([\w.-]+\.)?(jdbc-?)?u
 def apply_settings(tree: Tree, app: App, dependencies: Dependencies) -> None:
     settings = _settings(tree, app, is_served=any(re.search(r"starter.config|config.client", n) for n in dependencies))
     app.sources += list(dict.fromkeys(clue.evidence.file for clue in settings.values()))
-    app.port_variable = "SERVER_PORT"
+    app.properties, app.port_variable = settings, "SERVER_PORT"
     port = _value(settings, "server.port")
     if _value(settings, "spring.main.web-application-type").lower() == "none":
         app.usual_port = None
