@@ -15,6 +15,7 @@ from septet_schemas.values import (
     Availability,
     CommandLine,
     Day,
+    EnvFile,
     Files,
     Gigabytes,
     HostName,
@@ -73,6 +74,11 @@ class Build(Contract):
     requirements: RelativePath | None = Field(None, description="The file that pip installs from.")
     server: Literal["gunicorn", "uvicorn"] | None = Field(None, description="Installed beside its Python packages.")
     compiler: bool | None = Field(None, description="Whether a dependency needs a C compiler and system libraries.")
+    root: Folder | None = Field(
+        None, description="The folder of its Go module, Java project or Node.js workspace. Left out: the context."
+    )
+    groups: list[Word] | None = Field(None, description="Dependency groups that uv or Poetry installs too.")
+    extras: list[Word] | None = Field(None, description="Extras of its own Python project that are installed.")
     packages: list[SystemPackage] | None = Field(None, description="System packages that its image needs.")
     steps: list[NotBlank] | None = Field(None, description="Shell commands, run once its dependencies are installed.")
     script: Word | None = Field(None, description="The script of package.json that builds it.")
@@ -111,7 +117,7 @@ class LocalService(Contract):
     volumes: Volumes | None = Field(None, description="Further folders that persist.")
     files: Files | None = Field(None, description="Further files of the repository to mount.")
     random_secrets: list[Variable] | None = Field(None, description="Those of `secrets` that get a random value.")
-    secrets_from: dict[Source, list[Variable]] | None = Field(
+    secrets_from: dict[EnvFile, list[Variable]] | None = Field(
         None, description="By env file of the repository, those of `secrets` that start with its sample value."
     )
     localhost: dict[Port, Label] | None = Field(

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from septet_schemas.base import Contract, Text
+from septet_schemas.base import Contract, Port, Text
 from septet_schemas.outputs import Finding, Unsupported
 from septet_schemas.spec import ResourceSpec, ServiceSpec
 from septet_schemas.values import Label, Variable
@@ -38,6 +38,7 @@ class Need(Contract):
     variables: dict[Variable, Text] = Field({}, description="Those that the service reads, as the spec's `connect`.")
     evidence: Evidence
     settings: ResourceSpec | None = Field(None, description="What else the repository says of its server.")
+    localhost_port: Port | None = Field(None, description="Its code expects the datastore there, on localhost.")
     reasons: dict[str, Evidence] | None = Field(None, description="By the field of `settings`.")
 
 

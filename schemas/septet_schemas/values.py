@@ -133,6 +133,10 @@ LoginName = Annotated[Scalar, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]*$", ma
 LocalPassword = Annotated[Scalar, Field(pattern=r"^[A-Za-z0-9_.~!*+=,-]*$", max_length=100)]
 # A file of the repository, or a folder if it ends in a slash.
 Source = Annotated[str, BeforeValidator(_without_dot), AfterValidator(_check_source)]
+# It is only read, so it may be a committed `.env`, where no other path may.
+EnvFile = Annotated[
+    str, BeforeValidator(_without_dot), Field(pattern=r"^(\.?[A-Za-z0-9_][A-Za-z0-9_.-]*(/|$))+$", max_length=300)
+]
 Volumes = Annotated[
     dict[ShortName, AbsolutePath],
     BeforeValidator(_mounts_as_mapping, json_schema_input_type=dict[str, str] | list[str]),

@@ -77,7 +77,7 @@ _SECRET_NAME = re.compile(
 )
 _HARMLESS = re.compile(
     r"\\\$\{\w+\}|"  # a reference, as Markdown escapes it
-    r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[^<>]+>|\{password\}"  # a reference or placeholder
+    r"\$\$?\{.*\}|\$\$?[A-Z_][A-Z0-9_]*|\$\$?\(.*\)|\{\{.*\}\}|<[^<>]+>|\{password\}.*"  # a reference or placeholder
     r"|(?i:true|false|yes|no|on|off|none|null|read|write|inherit)|\d{0,3}"
     r"|(?:/[\w.-]+){2,}|\.\.?(?:/[\w.-]+)+"  # where the secret is kept
 )

@@ -51,9 +51,6 @@ def choose_layout(survey: Survey, services: Iterable[str]) -> tuple[Layout, list
 
 
 def additions(layout: Layout, ci: str, services: Mapping[str, Service]) -> Iterator[Addition]:
-    if any(s.adopted and s.adopted.build.dockerfile and s.context == "." for s in services.values()):
-        reason = "Your Dockerfile sees the whole repository, and could copy this machine's passwords into an image."
-        yield Addition(file=".dockerignore", text=f"{layout.folder}/" if layout.folder else ".env", reason=reason)
     for path in layout.taken or []:
         ours = layout.place(path)
         if path not in _FIXED.get(ci, {}) and not (ci == "github-actions" and path.startswith(".github/workflows/")):

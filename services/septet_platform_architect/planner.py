@@ -58,7 +58,9 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     unpublished = [key for key, r in resources.items() if r.used_by and not r.host_port and not r.secret]
     for key, port in ports.assign(name, unpublished, taken, {}).items():
         resources[key] = resources[key].model_copy(update={"dev_port": port})
-    environments = EnvironmentPlanner(name, targets[1:], services, resources, record).plan(spec.environments)
+    environments = EnvironmentPlanner(name, targets[1:], services, resources, record, service_specs).plan(
+        spec.environments
+    )
     tools = {
         tool: Tool(
             name=tool,

@@ -65,7 +65,9 @@ class FromSurvey:
         at, data = f"services.{found.name}", found.settings.model_dump(mode="json", exclude_none=True)
         values = data | ({"build": found.settings.build.summary} if found.settings.build else {})
         for key, evidence in found.evidence.items():
-            self._found(f"{at}.{key}", values.get(key), evidence)
+            group, _, inner = key.partition(".")
+            value = data.get(group, {}).get(inner) if inner else values.get(key)
+            self._found(f"{at}.{key}", list(value) if isinstance(value, dict) else value, evidence)
         if "path" in found.evidence:
             self._found(at, found.name, found.evidence["path"])
         for topic, evidence in found.doubts.items():
@@ -74,11 +76,14 @@ class FromSurvey:
             *data.get("env", {}),
             *data.get("secrets", []),
             *(names.variable(n, "URL") for n in data.get("calls", [])),
+            *(name for variables in data.get("connect", {}).values() for name in variables),
         }
         for need in found.needs:
             resource = self._resource(found.name, need)
             data.setdefault("uses", []).append(resource)
             self._found(f"{at}.uses.{resource}", resource, need.evidence)
+            if need.localhost_port and need.localhost_port != data.get("port"):
+                data.setdefault("local", {}).setdefault("localhost", {})[str(need.localhost_port)] = resource
             variables = {name: value for name, value in need.variables.items() if name not in claimed}
             claimed |= variables.keys()
             if connect := {name: value for name, value in variables.items() if PLACEHOLDER.search(value)}:
@@ -95,6 +100,12 @@ class FromSurvey:
         set_already |= {names.variable(called, "URL") for called in data.get("calls", [])}
         data["env"] = {name: value for name, value in data.get("env", {}).items() if name not in set_already}
         data["secrets"] = [name for name in data.get("secrets", []) if name not in set_already]
+        local = data.get("local", {})
+        sampled = {
+            file: [n for n in listed if n not in set_already] for file, listed in local.get("secrets_from", {}).items()
+        }
+        if "secrets_from" in local:
+            local["secrets_from"] = without_empty(sampled) or None
 
     def _resource(self, service: str, need: Need) -> str:
         """Services share one that their Compose file names. It keeps that name, which may be written into them."""
@@ -110,7 +121,28 @@ class FromSurvey:
             self.resources[name] = {"type": need.type}
             self._found(f"resources.{name}", name, need.evidence)
             self._found(f"resources.{name}.type", need.type, need.evidence)
-            if need.version in entry.versions and not entry.note:
+            # A survey by an earlier release has a version and no settings.
+            if not need.settings and need.version in entry.versions and not entry.note:
                 self.resources[name]["version"] = need.version
                 self.decisions.add(f"resources.{name}.version", need.version, "survey", "As in your Compose file.")
+        self._configure(self._shared[need.type, wanted], need)
         return self._shared[need.type, wanted]
+
+    def _configure(self, name: str, need: Need) -> None:
+        """Each service that shares a server adds what it needs of it. The first to ask for a value has the say."""
+        resource = self.resources[name]
+        asked = need.settings.model_dump(mode="json", exclude_none=True) if need.settings else {}
+        for key, value in asked.items():
+            if key == "local":
+                known = resource.get(key, {})
+                hosts = sorted({*known.get("hosts", []), *value.get("hosts", [])} - self._names)
+                # A password that code sends is also accepted from code that could do without.
+                password = (
+                    {"password": value["password"]} if value.get("password") and not known.get("password") else {}
+                )
+                resource[key] = {k: v for k, v in (value | known | password | {"hosts": hosts}).items() if v != []}
+            elif key in resource:
+                continue
+            if evidence := (need.reasons or {}).get(key):
+                self._found(f"resources.{name}.{key}", list(value) if key == "local" else value, evidence)
+            resource.setdefault(key, value)

@@ -1,9 +1,11 @@
 """`--from-repo`, and the life of the platform afterwards."""
 
 import json
+import os
 import re
 import sys
 from itertools import zip_longest
+from pathlib import Path
 
 import pytest
 import yaml
@@ -72,26 +74,27 @@ def test_the_platform_goes_beside_their_files_and_needs_no_second_survey(shop):
     new = {path: content for path, (content, _) in after.items() if path not in before}
     assert {path.split("/")[0] for path in new} == {"platform", "platform-config.yaml", "idp", ".septet", ".github"}
     assert not [path for path, content in new.items() if b"their-value" in content]
-    assert {"root-user", "literal-secret"} < {found["rule"] for found in run["findings"] if found["inherited"]}
-    assert {item["file"] for item in run["to_add"]} == {".dockerignore", ".github/workflows/platform.yml"}
+    assert {"root-user", "literal-secret"} < {found["rule"] for found in run["findings"] if found.get("inherited")}
+    assert {item["file"] for item in run["to_add"]} == {".github/workflows/platform.yml"}
 
     services = read(shop / "platform/compose.yaml")["services"]
     assert services["web"]["build"] == {"context": "..", "dockerfile": "Dockerfile"}
     assert services["web"]["environment"].items() > {"DB_HOST": "db", "DB_PASSWORD": "${LOCAL_DB_PASSWORD}"}.items()
-    assert services["api"]["environment"]["PG_URI"].startswith("postgresql://app:")
+    assert services["api"]["environment"]["PG_URI"].startswith("postgresql://postgres:${LOCAL_DB_PASSWORD}@db:")
     assert "http://api:4000/health" in (shop / "platform/observability/prometheus.yml").read_text()
     assert "./idp test" not in (shop / ".github/workflows/service-api.yml").read_text()
 
     septet("update", "--check", "-C", shop)
-    septet("run", "--from-repo", shop)
+    septet("update", "--survey", "-C", shop)
     assert snapshot(shop) == after
 
 
 def test_idp_keeps_its_passwords_apart_from_their_env_file(shop):
     septet("run", "--from-repo", shop)
-    assert "set them in platform/.env" in tools.run(sys.executable, "idp", "init", cwd=shop).stderr
+    tools.run(sys.executable, "idp", "init", cwd=shop)
     assert (shop / ".env").read_text() == SHOP[".env"]
-    assert "STRIPE_KEY=\n" in (shop / "platform/.env").read_text()
+    assert not (shop / "platform/.env").exists()
+    assert "STRIPE_KEY=\n" in next(Path(os.environ["XDG_STATE_HOME"]).rglob(".env")).read_text()
     assert "--scanners=secret,misconfig --exit-code=0 ../mailer" in (
         tools.run(sys.executable, "idp", "scan", "mailer", "--dry-run", cwd=shop).stdout
     )
@@ -110,7 +113,7 @@ def test_where_nothing_clashes_the_platform_is_at_the_root(tmp_path):
     septet("run", "--from-repo", make(tmp_path, BARE))
     assert (tmp_path / "compose.yaml").exists()
     assert not (tmp_path / "platform").exists()
-    assert not septet("run", "--from-repo", tmp_path, "--json").json["written"]
+    septet("update", "--survey", "--check", "-C", tmp_path)
 
 
 @pytest.mark.parametrize(("theirs", "ci"), [(".gitlab-ci.yml", "gitlab-ci"), ("Jenkinsfile", "jenkins")])
@@ -182,6 +185,8 @@ def test_a_secret_in_their_compose_file_is_copied_nowhere(tmp_path):
 
 
 def test_verify_judges_our_files_and_not_theirs(shop, tmp_path):
+    for program in ("docker-compose", "hadolint", "actionlint", "trivy"):
+        tools.need(program)
     (tmp_path / "spec.yaml").write_text("targets: [kubernetes]\n")
     septet("run", "--from-repo", shop, "--spec", tmp_path / "spec.yaml")
     checks = {check["name"]: check["status"] for check in septet("verify", "-C", shop, "--json").json["checks"]}

@@ -183,4 +183,4 @@ def test_a_guess_is_said_to_be_unsure(tmp_path, files, is_sure):
 def test_a_switch_is_turned_to_the_database_that_it_gets(tmp_path):
     other = {"compose.mongo.yaml": "services:\n  mongo: {image: mongo}", ".env.example": "DB_TYPE=mongodb"}
     (need,) = needs_of(tmp_path, node("pg", "mongoose") | beside("postgres", waits_for=" ") | other)
-    assert (need.type, need.variables) == ("postgres", {"DB_TYPE": "postgres"})
+    assert (need.type, need.variables["DB_TYPE"]) == ("postgres", "postgres")

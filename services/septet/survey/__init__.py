@@ -6,18 +6,19 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from septet.survey import compose, dockerfiles, shortfalls
+from septet.survey import compose, compose_files, dockerfiles, leftovers, shortfalls
+from septet.survey.calls import Directory, Peer
 from septet.survey.languages.python_manifests import is_flat_package
 from septet.survey.naming import repository_name, service_names
 from septet.survey.packaging import Packaged
-from septet.survey.paths import name_of
+from septet.survey.paths import join, name_of
 from septet.survey.projects import find_projects
 from septet.survey.service import Profile
 from septet.survey.tree import Tree
-from septet.survey.workloads import NO_WORKLOAD, read_workloads
+from septet.survey.workloads import NO_WORKLOAD, Workload, read_workloads
 from septet_core.catalog import CONTAINER
 from septet_core.errors import InputError, summarise
-from septet_core.names import valid_name
+from septet_core.names import image_name, valid_name
 from septet_core.policy.scan import scan_files
 from septet_schemas.outputs import File, Finding, Unsupported
 from septet_schemas.survey import FoundService, Survey
@@ -25,7 +26,6 @@ from septet_schemas.survey import FoundService, Survey
 MAX_FINDINGS = 200
 _CI_FILES = {".github/workflows": "github-actions", ".gitlab-ci.yml": "gitlab-ci", "Jenkinsfile": "jenkins"}
 _COULD_CLASH = re.compile(r"(\.(github|gitlab|jenkins)/[\w./-]{1,140}|[\w.][\w.-]{0,150})", re.ASCII)
-_ADDRESS = re.compile(r"(?:https?://)?([\w.-]+)(?::\d+)?(?:/[\w/-]*)?")
 
 
 def survey(folder: Path, ours: Collection[str] = ()) -> Survey:
@@ -35,35 +35,67 @@ def survey(folder: Path, ours: Collection[str] = ()) -> Survey:
     tree = Tree(folder.resolve(), ours)
     files = list(dockerfiles.read_dockerfiles(tree))
     containers = compose.read_containers(tree, {file.path: file.stages[-1].image for file in files})
-    datastores = [container for container in containers if container.kind]
     projects = find_projects(tree, files, [container for container in containers if not container.kind])
-
     name, workloads = repository_name(tree), read_workloads(tree)
-    names = service_names(projects, name, {valid_name(store.name) for store in datastores})
-    found: list[tuple[Packaged, FoundService]] = []
+    deployed = [workload.main for workload in workloads.values() if workload.main]
+    stores = [container for container in containers if container.kind] or [c for c in deployed if c.kind]
+
+    names = service_names(projects, name, {valid_name(store.name) for store in stores})
+    profiles = [Profile(tree, p, n, _workload_of(tree, p, n, workloads)) for p, n in zip(projects, names, strict=True)]
+    peers: dict[Profile, Peer] = {profile: peer for profile in profiles if (peer := profile.locate())}
+    directory = Directory(list(peers.values()), [*deployed, *containers])
+    found: dict[Profile, FoundService] = {}
     unsupported = []
-    for project, own_name in zip(projects, names, strict=True):
+    for profile in profiles:
+        project, reason = profile.project, None
         try:
-            service = Profile(tree, project, own_name).describe(datastores, workloads.get(own_name, NO_WORKLOAD))
-            reason = None if service else shortfalls.why_left_out(project, projects)
+            if profile in peers:
+                found[profile] = profile.describe(stores, directory)
+            else:
+                reason = shortfalls.why_left_out(project, projects)
         except ValidationError as error:
-            service, reason = None, f"It is left out, since a spec cannot hold what was found: {summarise(error)}."
-        if service:
-            found.append((project, service))
-            reason = shortfalls.why_a_container(project) if service.settings.runtime == CONTAINER else None
+            reason = f"It is left out, since a spec cannot hold what was found: {summarise(error)}."
+        if profile in found and found[profile].settings.runtime == CONTAINER:
+            reason = shortfalls.why_a_container(project)
         if reason:
-            path = str(service.settings.path) if service else project.app.path
-            unsupported.append(Unsupported(name=own_name, path=path, reason=reason))
-    listening = {project.container: service.name for project, service in found if service.settings.port}
+            path = str(found[profile].settings.path) if profile in found else project.app.path
+            unsupported.append(Unsupported(name=profile.name, path=path, reason=reason))
+
+    everything = [*containers, *deployed, *(init for workload in workloads.values() for init in workload.before)]
+    leftovers.account_for(tree, everything, found, directory)
+    services = [_among(service, found.values(), directory) for service in found.values()]
+    blockers = [b.model_copy(update={"service": profile.name}) for profile in found for b in profile.draft.blockers]
+    omitted = [*tree.inventory.not_carried(), *(setting for profile in found for setting in profile.draft.not_carried)]
     return Survey(
         name=name,
-        services=[_with_calls(service, project.container, listening) for project, service in found],
+        services=services,
         unsupported=[*unsupported, *shortfalls.not_run(projects), *shortfalls.not_read(tree)],
         ci=next((system for path, system in _CI_FILES.items() if path in tree.files or tree.under(path)), None),
         taken=[path for path in sorted(tree.paths) if _is_taken(tree, path, ours)],
         is_flat_package=is_flat_package(tree),
         findings=_findings(tree),
+        blockers=blockers or None,
+        not_carried=sorted(dict.fromkeys(omitted), key=lambda setting: (setting.file, setting.line or 0)) or None,
     )
+
+
+def _workload_of(tree: Tree, project: Packaged, name: str, workloads: dict[str, Workload]) -> Workload:
+    """By its own name or by its image's, either of which may be the service's folder."""
+    wanted = (name, valid_name(name_of(join(tree.root.name, project.app.path))))
+    named = (workloads[key] for key in wanted if key in workloads)
+    by_image = (w for w in workloads.values() if w.main and valid_name(image_name(w.main.image)) in wanted)
+    return next((w for w in (*named, *by_image) if w.main and not (w.main.kind or w.main.runs_once)), NO_WORKLOAD)
+
+
+def _among(service: FoundService, everyone: Collection[FoundService], directory: Directory) -> FoundService:
+    """With the host port that another's address depends on, and without calls to a service that was left out."""
+    settings, names = service.settings, {other.name for other in everyone}
+    update = {
+        "host_port": directory.host_ports.get(service.name),
+        "calls": [name for name in settings.calls or [] if name in names] or None,
+        "connect": {name: given for name, given in (settings.connect or {}).items() if name in names} or None,
+    }
+    return service.model_copy(update={"settings": settings.model_copy(update=update)})
 
 
 def _is_taken(tree: Tree, path: str, ours: Collection[str]) -> bool:
@@ -73,25 +105,7 @@ def _is_taken(tree: Tree, path: str, ours: Collection[str]) -> bool:
     return bool(tree.under(path)) or not any(own.startswith(f"{path}/") for own in ours)
 
 
-def _with_calls(
-    service: FoundService, caller: compose.Container | None, listening: dict[compose.Container | None, str]
-) -> FoundService:
-    reached = [other for other in caller.reached if other in listening and other is not caller] if caller else []
-    if not caller or not reached:
-        return service
-    # Their own variables for those addresses, which hold no secret if they hold no more than a host, a port and a path.
-    hosts = {other.name for other in reached if other.name == listening[other]}
-    env = {n: value for n, value in caller.environment.items() if (m := _ADDRESS.fullmatch(value)) and m[1] in hosts}
-    update = {
-        "calls": [name for other, name in listening.items() if other in reached],
-        "env": (service.settings.env or {}) | env or None,
-        "secrets": [name for name in service.settings.secrets or [] if name not in env] or None,
-    }
-    evidence = service.evidence | {"calls": caller.says("depends on them")}
-    return service.model_copy(update={"settings": service.settings.model_copy(update=update), "evidence": evidence})
-
-
 def _findings(tree: Tree) -> list[Finding]:
-    paths = [*tree.named(dockerfiles.FILE_NAME), *filter(tree.documents, tree.named(compose.FILE_NAME))]
+    paths = [*tree.named(dockerfiles.FILE_NAME), *filter(tree.documents, tree.named(compose_files.FILE_NAME))]
     found = scan_files(File.model_construct(path=path, content=tree.text(path)) for path in paths)
     return [finding.model_copy(update={"inherited": True}) for finding in found[:MAX_FINDINGS]]

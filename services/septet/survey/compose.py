@@ -1,64 +1,21 @@
-"""What a repository's Compose files say of its containers. Files for tests and CI are left out."""
+"""What a repository's Compose files say of its containers."""
 
 import re
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from septet.survey.configuration import read_examples
+from septet.survey.compose_files import Layer, read_services
+from septet.survey.container import Container, Mount, datastore_of
+from septet.survey.env_files import VARIABLE_NAME, interpolate, overlay, read_env_file
+from septet.survey.inventory import Origin, Setting
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.tree import Tree
-from septet_core.catalog import load_catalog
 from septet_core.names import image_name
-from septet_core.policy.images import substitute
 from septet_core.policy.nodes import Node
-from septet_schemas.survey import Evidence
 
-FILE_NAME = r"([\w.-]+[._-])?compose([._-][\w.-]+)?\.ya?ml|(local|production)\.yml"
-_DATASTORES = {
-    "postgres": r"postgres(ql|db)?|postgis|timescaledb.*|pgvector|pgautoupgrade",
-    "mysql": r"mysql(-server|-?db)?|mariadb|percona(-server)?",
-    "mongodb": r"mongo(db)?(-community-server|-atlas-local)?",
-    "redis": r"redis(-stack.*)?|valkey|keydb|dragonfly",
-    "rabbitmq": r"rabbitmq(-.*)?",
-    "kafka": r"(cp-)?kafka(-native)?|cp-server|confluent-local|redpanda",
-}
-_NOT_FOR_RUNNING = re.compile(r"(^|[._-])(test|tests|ci|e2e|load|debug)[._-]")
-_FOR_DEVELOPMENT = re.compile("dev|override|local")
-_RUNS_ONCE = re.compile(r"migrat|seed|init|setup|prestart|flyway|liquibase|bouncer")
-
-
-@dataclass(eq=False)
-class Container:
-    name: str
-    file: str
-    line: int
-    image: str = ""
-    context: str | None = None
-    dockerfile: str | None = None
-    target: str = ""
-    args: dict[str, str] = field(default_factory=dict)
-    command: str = ""
-    ports: list[int] = field(default_factory=list)
-    environment: dict[str, str] = field(default_factory=dict)
-    depends_on: list[str] = field(default_factory=list)
-    healthcheck: str = ""
-    is_optional: bool = False
-    kind: str | None = None  # The type of datastore that it is.
-    reached: list["Container"] = field(default_factory=list, repr=False)  # It waits for these, or has their address.
-
-    def says(self, what: str) -> Evidence:
-        return Evidence(file=self.file, line=self.line, says=what)
-
-    @property
-    def stores(self) -> list["Container"]:
-        """The datastores that it reaches, be it through a migration that it waits for."""
-        beyond = [store for other in self.reached if _RUNS_ONCE.search(other.name) for store in other.reached]
-        return [other for other in (*self.reached, *beyond) if other.kind]
-
-
-def datastore_of(image: str) -> str | None:
-    patterns = {kind: re.escape(entry.image_name) for kind, entry in load_catalog().resources.items()} | _DATASTORES
-    return next((kind for kind, pattern in patterns.items() if re.fullmatch(pattern, image_name(image))), None)
+# Each item of these is accounted for by itself, or the platform has the same by other means.
+_ITEMISED = {"environment", "env_file", "volumes", "secrets", "configs", "tmpfs", "build", "extends"}
+_ALWAYS_KEPT = {"depends_on", "links", "expose", "restart", "networks", "container_name", "hostname", "profiles"}
 
 
 def read_containers(tree: Tree, bases: dict[str, str]) -> list[Container]:
@@ -66,56 +23,165 @@ def read_containers(tree: Tree, bases: dict[str, str]) -> list[Container]:
 
     `bases` has the image that each Dockerfile ends on.
     """
-    files = [path for path in tree.named(FILE_NAME) if not _NOT_FOR_RUNNING.search(name_of(path))]
-    files.sort(key=lambda path: (path.count("/"), "prod" not in name_of(path), len(name_of(path))))
     by_name: dict[str, list[Container]] = {}
-    for path in files:
-        examples = read_examples(tree, folder_of(path))
-        numbers = {name: clue.value for name, clue in examples.items() if clue.value.isdecimal()}
-        services = {name: node for top in tree.documents(path)[:1] for name, node in top["services"].fields.items()}
-        for new in (
-            _read(name, node, path, numbers) for name, node in services.items() if re.fullmatch(r"[\w.-]+", name)
-        ):
-            namesakes = by_name.setdefault(new.name, [])
-            if same := next((known for known in namesakes if _is_same(known, new)), None):
-                _fill(same, new)
-            else:
-                namesakes.append(new)
+    for name, layers in read_services(tree):
+        new = Container(name, layers[-1].path, layers[-1].node.line)
+        for layer in layers:
+            _Reader(tree, layer, new).apply()
+        namesakes = by_name.setdefault(name, [])
+        if same := next((known for known in namesakes if _is_same(known, new)), None):
+            _fill(same, new)
+        else:
+            namesakes.append(new)
     containers = [container for namesakes in by_name.values() for container in namesakes]
     builders = {container.image: container for container in containers if container.image and container.context}
+    awaited = {name for container in containers for name in container.awaits}
+    for container in containers:
+        for alias in container.aliases:
+            by_name.setdefault(alias, [container])
     for container in containers:
         if not container.context and (builder := builders.get(container.image)):
             container.context, container.dockerfile = builder.context, builder.dockerfile
         container.kind = datastore_of(bases.get(container.dockerfile or "", container.image))
-        container.reached = _reached(container, by_name)
+        container.runs_once = container.name in awaited
+        container.reached = [
+            min(by_name[host], key=lambda other: folder_of(other.file) != folder_of(container.file))
+            for host in container.named_hosts
+            if host in by_name and host not in container.hosts
+        ]
     return containers
 
 
-def _read(name: str, node: Node, path: str, numbers: dict[str, str]) -> Container:
-    def text(value: Node) -> str:
-        return substitute(value.text, numbers) or shlex.join(item.text for item in value.items)
+@dataclass
+class _Reader:
+    """Lays one file's settings over those that the container has."""
 
-    container = Container(name, path, node.line, text(node["image"]), is_optional=bool(node["profiles"]))
-    if build := node["build"]:
-        container.context = join(folder_of(path), build.text or text(build["context"]) or ".")
-        container.dockerfile = join(container.context, text(build["dockerfile"]) or "Dockerfile")
-        container.target, container.args = text(build["target"]), _settings(build["args"])
-    container.command = text(node["command"])
-    container.healthcheck = text(node["healthcheck"]["test"])
-    container.environment = _settings(node["environment"])
-    listed = [*node["depends_on"].items, *node["links"].items]
-    container.depends_on = [*node["depends_on"].fields, *(item.text.partition(":")[0] for item in listed)]
-    for item in [*node["ports"].items, *node["expose"].items]:
-        port = re.search(r"(?:^|:)(\d{1,5})(/tcp)?$", text(item["target"] or item))
-        if port and 0 < int(port[1]) < 65536:
-            container.ports.append(int(port[1]))
-    return container
+    tree: Tree
+    layer: Layer
+    container: Container
+
+    def apply(self) -> None:
+        node, container = self.layer.node, self.container
+        for key, value in node.fields.items():
+            if key not in _ITEMISED | _ALWAYS_KEPT and not key.startswith("x-"):
+                container.keys = overlay(container.keys, {key: self._setting(f"`{key}`", value, self._words(value))})
+        container.image = self._text(node["image"]) or container.image
+        container.command = self._words(node["command"], filled=True) or container.command
+        container.entrypoint = self._words(node["entrypoint"], filled=True) or container.entrypoint
+        container.healthcheck = self._words(node["healthcheck"]["test"], filled=True) or container.healthcheck
+        container.is_optional |= bool(node["profiles"])
+        self._build(node["build"])
+        self._network(node)
+        self._environment(node)
+        self._mounts(node)
+
+    def _text(self, node: Node) -> str:
+        setting = interpolate(Setting("", node.text, self.layer.path, node.line), self.layer.values)
+        setting.carry()
+        return setting.value
+
+    def _words(self, node: Node, *, filled: bool = False) -> str:
+        texts = [self._text(part) if filled else part.text for part in node.items or [node]]
+        return shlex.join(texts) if node.items else texts[0]
+
+    def _setting(self, name: str, node: Node, value: str) -> Setting:
+        layer = self.layer
+        setting = interpolate(Setting(name, value, layer.path, node.line, layer.origin), layer.values)
+        self.container.stated.append(self.tree.inventory.add(setting))
+        return self.container.stated[-1]
+
+    def _assignments(self, node: Node) -> dict[str, Setting]:
+        """A name with no value takes that of the same name in the shell."""
+        pairs = [(name, value, value.text if not _is_null(value) else None) for name, value in node.fields.items()]
+        for item in node.items:
+            name, equals, value = item.text.partition("=")
+            pairs.append((name, item, value if equals else None))
+        settings = {name: self._setting(name, at, f"${{{name}}}" if text is None else text) for name, at, text in pairs}
+        for name in [name for name in settings if not VARIABLE_NAME.fullmatch(name)]:
+            settings.pop(name).omit("is not a name that every target allows for a variable")
+        return settings
+
+    def _build(self, build: Node) -> None:
+        container = self.container
+        if build.text or build["context"] or (build and not container.context):
+            container.context = join(folder_of(self.layer.path), self._text(build["context"] or build) or ".")
+            container.dockerfile = join(container.context, "Dockerfile")
+        if build["dockerfile"] and container.context:
+            container.dockerfile = join(container.context, self._text(build["dockerfile"]))
+        container.target = self._text(build["target"]) or container.target
+        container.build_args = overlay(container.build_args, self._assignments(build["args"]))
+        for key in build.fields.keys() - {"context", "dockerfile", "args"}:
+            container.keys[f"build.{key}"] = self._setting(f"`build.{key}`", build[key], build[key].text)
+
+    def _network(self, node: Node) -> None:
+        container, waits = self.container, node["depends_on"]
+        links = [item.text.partition(":")[0] for item in (*waits.items, *node["links"].items)]
+        container.depends_on += [*waits.fields, *links]
+        container.awaits += [name for name, wait in waits.fields.items() if "completed" in wait["condition"].text]
+        aliases = [alias for network in node["networks"].fields.values() for alias in network["aliases"].items]
+        container.aliases += filter(None, map(self._text, [node["container_name"], node["hostname"], *aliases]))
+        for item in [*node["ports"].items, *node["expose"].items]:
+            text = f"{self._text(item['published'])}:{self._text(item['target'])}" if item.fields else self._text(item)
+            found = re.search(r"(?:(?:^|:)(\d{1,5}))?(?:^|:)(\d{1,5})(/tcp)?$", text)
+            if found and 0 < int(found[2]) < 65536:
+                container.ports.append(int(found[2]))
+                container.published |= {int(found[1]): int(found[2])} if found[1] else {}
+
+    def _environment(self, node: Node) -> None:
+        container, files = self.container, node["env_file"]
+        for item in files.items or ([files] if files else []):
+            path = join(folder_of(self.layer.path), self._text(item["path"] or item))
+            setting = self._setting(f"`env_file` {name_of(path)}", item, path)
+            if self.tree.env_text(path):
+                setting.carry()
+                # A file that is only named .env holds a developer's values, as its example does.
+                origin = Origin.SAMPLE if name_of(path) == ".env" else self.layer.origin
+                container.variables = overlay(container.variables, read_env_file(self.tree, path, origin))
+            else:
+                setting.omit("is not read, since it is not committed; its example is read if there is one")
+                container.unread_env_files.append(setting)
+        container.variables = overlay(container.variables, self._assignments(node["environment"]))
+
+    def _mounts(self, node: Node) -> None:
+        mounts = [self._volume(item) for item in node["volumes"].items]
+        for item in node["tmpfs"].items or ([node["tmpfs"]] if node["tmpfs"] else []):
+            target = self._text(item).partition(":")[0]
+            mounts.append(Mount(self._setting(f"the mount at {target}", item, ""), target, is_scratch=True))
+        for group, folder in (("configs", "/"), ("secrets", "/run/secrets")):
+            for item in node[group].items:
+                name = item.text or item["source"].text
+                target, file = join(folder, item["target"].text or name), self.layer.top[group][name]["file"]
+                path = join(folder_of(self.layer.path), self._text(file)) if file else None
+                setting = self._setting(f"the mount at {target}", item, path or "")
+                mounts.append(Mount(setting, target, path=path, is_read_only=True, is_secret=group == "secrets"))
+        self.container.mounts = _merged(self.container.mounts, mounts)
+
+    def _volume(self, item: Node) -> Mount:
+        if item.fields:
+            source, target = self._text(item["source"]), self._text(item["target"])
+            is_read_only = item["read_only"].is_true
+        else:
+            words = self._text(item).split(":")
+            source, target = words[:2] if words[1:] else ("", words[0])
+            is_read_only = "ro" in "".join(words[2:]).split(",")
+        source, target = source.replace("${PWD}", "."), target.rstrip("/") or "/"
+        mount = Mount(self._setting(f"the mount at {target}", item, source), target, is_read_only=is_read_only)
+        mount.is_scratch = item["type"].text == "tmpfs"
+        if source.startswith(".") or (item["type"].text == "bind" and source[:1].isalnum()):
+            path = join(folder_of(self.layer.path), source)
+            mount.path = None if path.startswith("..") else path
+        elif re.fullmatch(r"[\w.-]+", source):
+            mount.volume = source
+        return mount
 
 
-def _settings(node: Node) -> dict[str, str]:
-    listed = dict(item.text.partition("=")[::2] for item in node.items)
-    settings = {name: value.text for name, value in node.fields.items()} | listed
-    return {name: value for name, value in settings.items() if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,99}", name)}
+def _is_null(node: Node) -> bool:
+    return node.raw is not None and not getattr(node.raw, "style", None) and node.text in ("", "~", "null")
+
+
+def _merged(lower: list[Mount], upper: list[Mount]) -> list[Mount]:
+    overlay({mount.target: mount.setting for mount in lower}, {mount.target: mount.setting for mount in upper})
+    return list({mount.target: mount for mount in (*lower, *upper)}.values())
 
 
 def _is_same(known: Container, new: Container) -> bool:
@@ -128,23 +194,26 @@ def _is_same(known: Container, new: Container) -> bool:
 
 
 def _fill(known: Container, new: Container) -> None:
+    known.stated += new.stated
     if not known.context:
-        known.context, known.dockerfile, known.target, known.args = new.context, new.dockerfile, new.target, new.args
-    if not _FOR_DEVELOPMENT.search(name_of(new.file)):
-        known.command = known.command or new.command
+        known.context, known.dockerfile, known.target = new.context, new.dockerfile, new.target
+    known.build_args = overlay(new.build_args, known.build_args)
+    for key in ("command", "entrypoint"):
+        if key in new.keys and new.keys[key].origin is Origin.DEVELOPMENT:
+            new.keys.pop(key).omit("is for development")
+        else:
+            setattr(known, key, getattr(known, key) or getattr(new, key))
+    known.keys = overlay(new.keys, known.keys)
     known.image, known.healthcheck = known.image or new.image, known.healthcheck or new.healthcheck
     known.is_optional |= new.is_optional
-    if not any(map(datastore_of, re.findall("[a-z]+", name_of(new.file)))):  # As compose.mysql.yaml, it is a choice.
-        known.environment = new.environment | known.environment
-        known.depends_on += new.depends_on
     known.ports += new.ports
-
-
-def _reached(container: Container, by_name: dict[str, list[Container]]) -> list[Container]:
-    hosts = (
-        host
-        for value in container.environment.values()
-        for host in re.findall(r"(?:^|[@/,])([\w.-]+)(?=$|[:/,])", value)
-    )
-    names = (name for name in dict.fromkeys([*container.depends_on, *hosts]) if name in by_name)
-    return [min(by_name[name], key=lambda other: folder_of(other.file) != folder_of(container.file)) for name in names]
+    known.published, known.aliases = new.published | known.published, known.aliases + new.aliases
+    if any(map(datastore_of, re.findall("[a-z]+", name_of(new.file)))):  # As compose.mysql.yaml, it is a choice.
+        for setting in new.stated:
+            setting.omit("is in a file for another datastore, which the main Compose file does not choose")
+        return
+    known.variables = overlay(new.variables, known.variables)
+    known.mounts = _merged(new.mounts, known.mounts)
+    known.unread_env_files += new.unread_env_files
+    known.depends_on += new.depends_on
+    known.awaits += new.awaits

@@ -1,11 +1,11 @@
-"""Settings that a repository keeps in files. Their values are looked at, and no more than a port is passed on."""
+"""Settings that a repository keeps in files. Their values are looked at, and not copied as they are."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from septet.survey.clues import Clue
-from septet.survey.paths import folder_of, join, name_of, upwards
-from septet.survey.tree import ENV_EXAMPLE, Tree
+from septet.survey.paths import folder_of, name_of
+from septet.survey.tree import Tree
 from septet_core.policy.nodes import Node
 from septet_schemas.survey import Evidence
 
@@ -18,18 +18,6 @@ _FILE = re.compile(
 _OF_ANOTHER_PROGRAM = re.compile(
     r"test|compose|k8s|kube|helm|chart|deploy|monitor|prom|grafana|loki|tempo|otel|nginx|envoy|traefik|redis|swagger"
 )
-
-
-def read_examples(tree: Tree, folder: str) -> Settings:
-    """From `.env.example` and its kin, here and above. The nearest and plainest has the say."""
-    places = [join(above, inner) for above in upwards(folder) for inner in (".", "config", "env")]
-    examples: Settings = {}
-    for place in places:
-        files = [path for path in tree.beside(place) if ENV_EXAMPLE.match(name_of(path))]
-        pattern = r"""^(?:export )?([A-Z][A-Z0-9_]{1,79}) *= *["']?([^\s"']*)"""
-        for hit in tree.search(sorted(files, key=len), pattern):
-            examples.setdefault(hit[1], Clue(hit[2], hit.says(f"lists {hit[1]}")))
-    return examples
 
 
 def read_configuration(tree: Tree, folder: str, paths: Iterable[str], program: str = "") -> Settings:

@@ -1,25 +1,24 @@
 """The variables by which a service finds its datastores."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from septet.survey.addresses import DATABASES, LOOPBACK, SCHEMES, as_template, keyword_address, keyword_template
 from septet.survey.app import App
+from septet.survey.calls import destination_of
 from septet.survey.variables import Variable
-from septet_core.catalog import load_catalog
 
-_TYPES = load_catalog().resources
-DATABASES = tuple(kind for kind, entry in _TYPES.items() if entry.role == "database")
-# Each type goes by the spelling of its entry, unless more are listed.
-SCHEMES = {kind: re.escape(entry.url.partition(":")[0]) for kind, entry in _TYPES.items()} | {
-    "postgres": r"(?:postgres(?:ql)?|postgis|psql)(?:\+\w{1,20})?",
-    "mysql": r"(?:mysql|mariadb)(?:\+\w{1,20})?",
-    "mongodb": r"mongodb(?:\+srv)?",
-    "redis": "rediss?",
-    "rabbitmq": "(?:py)?amqps?",
-}
 # What a setting like DB_ENGINE calls each.
 ENGINES = {"postgres": r"postg|\bpg(?:x|sql)?\b", "mysql": "mysql|mariadb", "mongodb": "mongo", "sqlite": "sqlite"}
-_OWN_WORDS = {kind: kind.upper() for kind in _TYPES} | {
+# What source that uses each is likely to say.
+IN_SOURCE = {
+    "postgres": ENGINES["postgres"],
+    "mysql": ENGINES["mysql"],
+    "mongodb": "mongo",
+    "redis": r"[rj]edis|valkey|\bbull|\brq\b|asynq|\bkue\b|bee-queue",
+    "rabbitmq": r"amqp|rabbit|pika|\brmq",
+}
+_OWN_WORDS = {kind: kind.upper() for kind in SCHEMES} | {
     "postgres": "POSTGRES|POSTGRESQL|PG",
     "mysql": "MYSQL|MARIADB",
     "mongodb": "MONGO|MONGODB|MONGOOSE",
@@ -27,18 +26,18 @@ _OWN_WORDS = {kind: kind.upper() for kind in _TYPES} | {
     "rabbitmq": "RABBITMQ|RABBIT_MQ|RABBIT|AMQP|RMQ",
 }
 _PARTS = {
-    "URL|URI|DSN|SOURCE|CONNECTION_?STRING|CONN_STR": "{url}",
-    "HOST|HOSTNAME|SERVER": "{host}",
+    "URL|URI|DSN|SOURCE|CONNECTION_?(STRING|URL|URI)|CONN(_STR(ING)?)?|STRING": "{url}",
+    "HOST|HOSTNAME|SERVER|IP": "{host}",
     "ADDR|ADDRESS|BROKERS?|(BOOTSTRAP_)?SERVERS": "{host}:{port}",
     "PORT": "{port}",
-    "USER|USERNAME": "{user}",
+    "USER|USER_?NAME": "{user}",
     "PASSWORD|PASS|PWD|PASSWD": "{password}",
-    "NAME|DB|DATABASE|DB_?NAME": "{database}",
+    "NAME|DB|DATABASE|DB_?NAME|DATABASE_NAME": "{database}",
 }
 _CHOICE = "TYPE|ENGINE|DIALECT|DRIVER|CLIENT|CONNECTION|ADAPTER|PROVIDER|VENDOR|KIND"
 _SWITCH = re.compile(rf"DB|DATABASE|(\w+_)?(DB|DATABASE|SQL|TYPEORM)_({_CHOICE})")
 _SWITCH_IN_A_FILE = re.compile(rf"(?i)(^|[._-]|db)({_CHOICE})$")
-_NOT_THE_MAIN_ONE = re.compile(r"(^|_)(TEST|TESTING|REPLICA|ROOT|SHADOW|SENTINEL)(_|$)")
+_NOT_THE_MAIN_ONE = re.compile(r"(^|_)(TEST|TESTING|REPLICA|SHADOW|SENTINEL)(_|$)")
 _FOR_GO_MYSQL = "{user}:{password}@tcp({host}:{port})/{database}?parseTime=true"  # Its driver takes no URL.
 
 
@@ -46,14 +45,23 @@ _FOR_GO_MYSQL = "{user}:{password}@tcp({host}:{port})/{database}?parseTime=true"
 class Connections:
     app: App
     variables: dict[str, Variable]
-    samples: dict[str, str]  # Values that their examples and Compose files give. None but a switch's is passed on.
+    samples: dict[str, str]  # Values that their examples and containers give. Only their form is passed on.
+    store_hosts: dict[str, str] = field(default_factory=dict)  # The type of each datastore, by its host names.
 
     def to(self, kind: str, *, is_main: bool) -> dict[str, str]:
         """As the spec's `connect`. Names like DB_HOST are for the main database."""
-        names = dict.fromkeys([*self.variables, *self.samples])
+        names = [name for name in dict.fromkeys([*self.variables, *self.samples]) if not _NOT_THE_MAIN_ONE.search(name)]
         parts = {name: part for name in names if (part := self._part(name, kind, is_main))}
+        # Variables that share the prefix of its host's belong to it too, whatever that prefix is.
+        hosts = [name for name, part in parts.items() if part.startswith("{host}")]
+        prefixes = "|".join({re.escape(name.rpartition("_")[0]) for name in hosts if "_" in name})
+        if prefixes:
+            parts = {n: p for n in names if (p := _by_name(n, kind, f"^({prefixes})")) and p != "{url}"} | parts
         if kind == "mysql" and self.app.runtime.value == "go":
-            return {name: _FOR_GO_MYSQL if part == "{url}" else part for name, part in parts.items()}
+            return {
+                name: _FOR_GO_MYSQL if part == "{url}" and not self._value(name) else part
+                for name, part in parts.items()
+            }
         return parts
 
     def addresses(self, kind: str) -> list[Variable]:
@@ -61,18 +69,36 @@ class Connections:
         parts = self.to(kind, is_main=kind in DATABASES)
         return [read for name, read in self.variables.items() if re.search("url|host", parts.get(name, ""))]
 
+    def _value(self, name: str) -> str:
+        """Its sample, or else the default that the source gives it."""
+        default = self.variables[name].default if name in self.variables else ""
+        return self.samples.get(name) or default
+
     def _part(self, name: str, kind: str, is_main: bool) -> str | None:
-        if _NOT_THE_MAIN_ONE.search(name):
+        """The form of its value says most, and its name the rest."""
+        value = self._value(name)
+        if template := as_template(value, kind):
+            return template
+        if any(as_template(value, other) for other in SCHEMES if other not in ("postgres", "mysql") or not is_main):
             return None
-        has_default = name in self.variables and not name.endswith(("HOST", "PORT"))
-        default = self.variables[name].line.partition(name)[2] if has_default else ""
-        if scheme := re.search(rf"(jdbc:)?\b({SCHEMES[kind]})://", f"{self.samples.get(name, '')} {default}"):
-            return _url(scheme)
-        if any(re.search(rf"(^|_)({words})_", name) for other, words in _OWN_WORDS.items() if other != kind):
-            return None
-        words = _OWN_WORDS[kind] + ("|DB|DATABASE|SQL|TYPEORM" if is_main else "")
-        part = next((part for ends, part in _PARTS.items() if re.search(rf"(^|_)({words})_?({ends})$", name)), None)
-        return None if part == "{database}" and kind not in DATABASES else part
+        destination, listed = destination_of(name, value), keyword_address(value)
+        host = destination.host if destination and not destination.scheme else listed.host if listed else None
+        part = None
+        if self.store_hosts.get(host or "") == kind:
+            part = "{host}"
+        elif host not in self.store_hosts and not _names_another(name, kind):
+            words = _OWN_WORDS[kind] + ("|DB|DATABASE|SQL|TYPEORM|RDS" if is_main else "")
+            part = _by_name(name, kind, f"(^|_)({words})")
+        if part and listed:
+            return keyword_template(value)
+        if (
+            part in ("{url}", "{host}")
+            and destination
+            and not destination.scheme
+            and (destination.port or host in LOOPBACK)
+        ):
+            return destination.template
+        return part
 
     def switches(self, kind: str) -> dict[str, str]:
         """Variables like DB_ENGINE, where their value chooses this kind."""
@@ -84,6 +110,16 @@ class Connections:
         """With those too that choose another in their example."""
         others = {name: kind for other in ENGINES for name, value in self.switches(other).items() if value.isalnum()}
         return others | self.switches(kind)
+
+    def tls_switches(self, kind: str, *, is_main: bool) -> dict[str, str]:
+        """The values that turn TLS off, which a local server does not have."""
+        words = _OWN_WORDS[kind] + ("|DB|DATABASE" if is_main else "")
+        switch = re.compile(rf"(^|_)({words})_?(USE_)?(SSL|TLS)(_?(?P<mode>MODE)|_ENABLED?|_REQUIRED?)?$")
+        found = {name: match for name in (*self.variables, *self.samples) if (match := switch.search(name))}
+        modes = {n for n, match in found.items() if match["mode"] or self._value(n) in ("require", "disable", "prefer")}
+        return {
+            n: "disable" if n in modes else "false" for n in found if n in modes or self._value(n).lower() == "true"
+        }
 
     def is_switched_off(self, kind: str) -> bool:
         """By a setting like USE_REDIS, wherever that is given, or else by its default."""
@@ -111,17 +147,24 @@ class Connections:
         )
 
 
+def _names_another(name: str, kind: str) -> bool:
+    return any(re.search(rf"(^|_)({words})_", name.upper()) for other, words in _OWN_WORDS.items() if other != kind)
+
+
+def _by_name(name: str, kind: str, front: str) -> str | None:
+    """A word may stand between the two, as in DB_MAIN_HOST."""
+    found = (
+        part
+        for ends, part in _PARTS.items()
+        if re.search(rf"{front}_?((DB|MAIN|ROOT|MASTER)_)?({ends})$", name.upper())
+    )
+    part = next(found, None)
+    return None if part == "{database}" and kind not in DATABASES else part
+
+
 def _is_url(kind: str, value: str) -> bool:
     return kind in SCHEMES and bool(re.match(rf"(jdbc:)?{SCHEMES[kind]}://", value))
 
 
 def _is_engine(kind: str, value: str) -> bool:
     return kind in ENGINES and bool(re.fullmatch(r"[a-z._]{1,60}\d?", value) and re.search(ENGINES[kind], value))
-
-
-def _url(scheme: re.Match[str]) -> str:
-    if scheme[1]:
-        return f"jdbc:{scheme[2]}://{{host}}:{{port}}/{{database}}"
-    if "+" in scheme[2] and not scheme[2].endswith("+srv"):  # SQLAlchemy names the driver there.
-        return f"{scheme[2]}://{{user}}:{{password}}@{{host}}:{{port}}/{{database}}"
-    return "{url}"

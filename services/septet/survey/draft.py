@@ -14,9 +14,12 @@ from septet_schemas.survey import Blocker, Evidence
 class Draft:
     settings: dict[str, Any] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
+    local: dict[str, Any] = field(default_factory=dict)
+    local_env: dict[str, str] = field(default_factory=dict)
     secrets: dict[str, Evidence] = field(default_factory=dict)
     evidence: dict[str, Evidence] = field(default_factory=dict)
     doubts: dict[str, Evidence] = field(default_factory=dict)
+    listens_on_loopback: Evidence | None = None
     blockers: list[Blocker] = field(default_factory=list)
     not_carried: list[Evidence] = field(default_factory=list)
 
@@ -39,7 +42,8 @@ class Draft:
         """A health path that a spec cannot hold is no reason to lose the service."""
         if self.secrets:
             self.set("secrets", Clue(sorted(self.secrets), self.secrets[min(self.secrets)]))
-        settings = {key: value for key, value in {**self.settings, "env": self.env}.items() if value}
+        local = self.local | ({"env": self.local_env} if self.local_env else {})
+        settings = {key: value for key, value in {**self.settings, "env": self.env, "local": local}.items() if value}
         try:
             return ServiceSpec.model_validate(settings)
         except ValidationError as error:

@@ -3,20 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
+from septet.survey.addresses import DATABASES, SCHEMES
 from septet.survey.app import App
 from septet.survey.clues import unsure
-from septet.survey.compose import Container
-from septet.survey.connections import DATABASES, ENGINES, SCHEMES, Connections
+from septet.survey.connections import ENGINES, IN_SOURCE, Connections
+from septet.survey.container import Container
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence, Need
 
-_IN_SOURCE = {
-    "postgres": ENGINES["postgres"],
-    "mysql": ENGINES["mysql"],
-    "mongodb": "mongo",
-    "redis": r"[rj]edis|valkey|\bbull|\brq\b|asynq|\bkue\b|bee-queue",
-    "rabbitmq": r"amqp|rabbit|pika|\brmq",
-}
 _SQL = ("postgres", "mysql")
 _WIRED_BY_A_FRAMEWORK = re.compile("starter|stream|quarkus|micronaut")
 _IF_GIVEN = (
@@ -30,28 +24,40 @@ _ASKS_FOR_A_CACHE = r"(?i)\bif\b[ (!]{1,3}[\w.]{0,60}(redis|cache)[\w.]{0,20}(en
 class Needs:
     tree: Tree
     app: App
-    container: Container | None
-    datastores: list[Container]  # In their Compose files.
+    containers: list[Container]  # Its own, then those of its other processes.
+    datastores: list[Container]  # In their Compose files or manifests.
     connections: Connections
+    has_neighbours: bool = False
     doubts: dict[str, Evidence] = field(default_factory=dict)
+    kinds: list[str] = field(default_factory=list)
+    main: str | None = None  # The type that names like DB_HOST are for.
+
+    @property
+    def container(self) -> Container | None:
+        return next(iter(self.containers), None)
+
+    def store_of(self, kind: str) -> Container | None:
+        stores = self._offered(kind)
+        return stores[0] if len(stores) == 1 else None
 
     def find(self) -> list[Need]:
         if self.app.is_static:
             return []  # It runs in a browser, whatever its container waits for.
         found = self._databases()
         if self.app.embedded and not found:
-            says = "it keeps its data in the container, which is read-only but for `writable`"
+            says = "it keeps its data in the container, which loses it at each rebuild; name the folder under `volumes`"
             self.doubts["database"] = unsure(self.app.embedded, says)
-        main = next((kind for kind in (*_SQL, *found) if kind in found), None)
+        self.main = next((kind for kind in (*_SQL, *found) if kind in found), None)
         found |= {kind: seen for kind in SCHEMES if kind not in DATABASES and (seen := self._other(kind))}
         for kind, driver in self.app.drivers.items():
             if kind not in found:
                 self.doubts[kind] = unsure(driver, f"it can use {kind} and seems to run without, so none is added")
-        return [self._need(kind, evidence, kind == main) for kind, evidence in found.items()]
+        self.kinds = list(found)
+        return [self._need(kind, evidence, kind == self.main) for kind, evidence in found.items()]
 
     def _linked(self, kind: str) -> Container | None:
         """The datastore of this type that their Compose file gives it."""
-        return next((store for store in self.container.stores if store.kind == kind), None) if self.container else None
+        return next((store for own in self.containers for store in own.stores if store.kind == kind), None)
 
     def _offered(self, kind: str) -> list[Container]:
         linked = self._linked(kind)
@@ -60,20 +66,24 @@ class Needs:
     def _is_in_source(self, kind: str) -> bool:
         driver = self.app.drivers.get(kind)
         is_wired = driver and _WIRED_BY_A_FRAMEWORK.search(driver.says)
-        return bool(is_wired or self.tree.find(self.app.sources, f"(?i){_IN_SOURCE.get(kind, kind)}"))
+        return bool(is_wired or self.tree.find(self.app.sources, f"(?i){IN_SOURCE.get(kind, kind)}"))
 
     def _is_imported(self, kind: str) -> bool:
         """By a client that the survey does not know."""
         statement = r'^(import |from |const .{0,80}require\(|\t(\w+ )?"[\w.]+/)'
-        return bool(self.tree.find(self.app.sources, rf"(?i){statement}.*({_IN_SOURCE.get(kind, kind)})"))
+        return bool(self.tree.find(self.app.sources, rf"(?i){statement}.*({IN_SOURCE.get(kind, kind)})"))
 
     def _is_unused(self, kind: str) -> bool:
         """It connects only if given an address and is given none, or its driver is left over from a copied list."""
         connections = self.connections
         if self._linked(kind) or connections.is_named(kind):
             return False
+        if self.container and self.container.is_manifest and not self.container.unread_env_files:
+            # A manifest lists all that the service is given where it really runs.
+            parts = connections.to(kind, is_main=True)
+            return not any(re.search("url|host", parts.get(name, "")) for name in self.container.variables)
         if not self._offered(kind):
-            return bool(self.tree.find(self.app.sources, _IF_GIVEN % _IN_SOURCE.get(kind, kind)))
+            return bool(self.tree.find(self.app.sources, _IF_GIVEN % IN_SOURCE.get(kind, kind)))
         is_asked_for = kind in self.app.connect or connections.to(kind, is_main=True) or self._is_in_source(kind)
         return bool(self.container) and not (is_asked_for or any(map(connections.switches, ENGINES)))
 
@@ -151,21 +161,17 @@ class Needs:
         return bool((self.container and self.datastores) or self.tree.find(self.app.sources, _ASKS_FOR_A_CACHE))
 
     def _need(self, kind: str, evidence: Evidence, is_main: bool) -> Need:
-        stores = self._offered(kind)
-        store = stores[0] if len(stores) == 1 else None
-        variables = self.connections.to(kind, is_main=is_main) | self.app.connect.get(kind, {})
-        if not any(re.search("url|password", value) for value in variables.values()):
-            says = f"it reads no variable that could hold the password of {kind}; name one under `connect`"
-            self.doubts[kind] = unsure(evidence, says)
+        store = self.store_of(kind)
+        variables = self.connections.to(kind, is_main=is_main)
+        # Their own form of a URL keeps its options.
+        variables |= {n: text for n, text in self.app.connect.get(kind, {}).items() if "?" not in variables.get(n, "")}
         is_plain = kind in DATABASES and not self.app.embedded and not set(_SQL) <= self.app.drivers.keys()
         if not (is_plain or kind in self.app.chosen or self._linked(kind) or self.connections.is_named(kind)):
             evidence = unsure(evidence, f"{evidence.says}, but no setting shows that it needs {kind}")
-        version = re.search(r":(\d{1,9})", store.image) if store else None
         shared = None if kind in (*DATABASES, "redis") else kind  # Services can only talk through the same broker.
         return Need(
             type=kind,
             name=store.name[:40] if store else shared,
-            version=version[1] if version else None,
             variables=variables | (self.connections.switched_to(kind) if is_main else {}),
             evidence=evidence,
         )

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from septet.survey.app import App
-from septet.survey.compose import Container
+from septet.survey.container import Container
 from septet.survey.dockerfiles import FOR_DEVELOPMENT, Dockerfile, Stage
 from septet.survey.paths import folder_of, join, name_of, upwards
 from septet.survey.tree import USUAL_DOCKERFILES, Tree

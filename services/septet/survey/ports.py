@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from septet.survey.app import App, port_in
 from septet.survey.clues import Clue, unsure
-from septet.survey.compose import Container
 from septet.survey.configuration import Settings
+from septet.survey.container import Container
 from septet.survey.dockerfiles import Stage
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.port_names import PortNames, is_for_debugging, is_for_serving

@@ -7,12 +7,14 @@ import re
 import tomllib
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from septet.survey.clues import Hit, first_lines
+from septet.survey.inventory import Inventory
 from septet.survey.paths import folder_of, is_aside, join, name_of, upwards
 from septet_core.policy.nodes import Node, parse
 from septet_core.yaml_bounds import OverLimit
@@ -45,6 +47,8 @@ class Tree:
     def __init__(self, root: Path, ours: Collection[str] = ()) -> None:
         self.root = root
         self.unread: dict[str, str] = {}  # By path, why.
+        self.yaml_errors: dict[str, Evidence] = {}
+        self.inventory = Inventory()
         self._budget = MAX_TOTAL_BYTES
         self._texts: dict[str, str] = {}
         self._codes: dict[str, str] = {}
@@ -114,6 +118,25 @@ class Tree:
             self._texts[path] = "" if is_private or path not in self.files else _decode(self._read(path))
         return self._texts[path]
 
+    def env_text(self, path: str) -> str:
+        """Empty for an env file that may hold a developer's own secrets: one that is no example, and not committed."""
+        name = name_of(path)
+        is_shared = self.is_tracked(path) if self._git_index else not re.search(r"(^|/)\.env", path)
+        return _decode(self._read(path)) if path in self.files and (is_shared or ENV_EXAMPLE.match(name)) else ""
+
+    def is_tracked(self, path: str) -> bool:
+        """Git's index holds each path after its length. An index that compresses its paths tracks nothing here."""
+        encoded = path.encode()
+        return len(encoded).to_bytes(2) + encoded + b"\0" in self._git_index
+
+    @cached_property
+    def _git_index(self) -> bytes:
+        index = self.root / ".git" / "index"
+        if not index.is_file() or index.resolve() != index:
+            return b""
+        with index.open("rb") as file:
+            return file.read(MAX_TOTAL_BYTES)
+
     def _read(self, path: str) -> bytes:
         if self._budget <= 0:
             self.unread["."] = f"the survey stops after {MAX_TOTAL_BYTES:,} bytes"
@@ -161,11 +184,17 @@ class Tree:
         except yaml.YAMLError as error:
             if isinstance(error, OverLimit):
                 self.unread[path] = f"it is over a limit: {error.problem}"
+            else:
+                # PyYAML's own message quotes the line, which may hold a secret.
+                mark, is_tab = getattr(error, "problem_mark", None), re.search(r"(?m)^ *\t", self.text(path))
+                says = "a tab is used for indentation" if is_tab else getattr(error, "problem", "it does not parse")
+                line = self.text(path).count("\n", 0, is_tab.end()) if is_tab else mark.line if mark else 0
+                self.yaml_errors[path] = Evidence(file=path, line=line + 1, says=says)
             return []
 
 
 def _is_entered(name: str) -> bool:
-    return name in (".github", ".gitlab", ".jenkins", ".docker", ".mvn") or not (
+    return name in (".github", ".gitlab", ".jenkins", ".docker", ".mvn", ".envs", ".local") or not (
         name.startswith(".") or name in _INSTALLED
     )
 

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
+from septet.survey.app import App
 from septet.survey.clues import Hit
+from septet.survey.paths import is_aside
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
 
@@ -15,12 +17,14 @@ _REQUIRED = (
     rf"""\b(?:config|env(?:\.\w+)?|ENV\.fetch|getOrThrow(?:<\w+>)?)\(\s*["']{_NAME}["'](?:, *cast=\w+)?\s*\)""",
     rf"^ +{_NAME}: *(?:Joi\.[^\n]*\.required\(\)|z\.(?![^\n]*(?:optional|default)))",
     rf"""env(?:config)?:"{_NAME}(?:,(?:required|notEmpty)"|"[^`\n]{{0,100}}required:"true")""",
+    rf"""\b(?i:must|require)\w{{0,20}}Env\w{{0,9}}\([^"'\n]{{0,80}}["']{_NAME}["']""",
 )
 _REQUIRED_BY_SPRING = rf"\$\{{{_NAME}\}}"
 _READ = (
     rf"""["']{_NAME}["'] in (?:os\.)?environ""",
     rf"""(?i:env|environ\.get|config(?=\()|EnvironmentVariable|env::var|env\.\w{{1,20}}|env[a-z]{{1,20}})[(\[]\s*["']{_NAME}["']""",
     rf"""\b(?:process|Bun)\.env(?:\.|\[["']){_NAME}""",
+    rf"""\b(?:env|ENV)\.{_NAME}\b""",
     rf"""(?:env|envconfig|mapstructure):"{_NAME}""",
     rf"""(?:[cC]onfig(?:Service)?\.get(?:<\w+>)?|viper\.Get\w{{0,20}})\(["']{_NAME}["']""",
     rf"\$\{{{_NAME}:",
@@ -32,6 +36,12 @@ _CONDITION = r"\bif\b(.*)(?=\n?(.*))"
 _ASKED = r"!![\w.]{0,60}\b([A-Z]\w+)|\b([A-Z]\w+) ?(?:\?[^?.]|&&)"
 _IS_MISSING = re.compile(r""" ?\(?(?:![\w.]+\) ?(?:\{|throw|$)|not [\w."'()]+:$|[\w."()]+ == "" \{)""")
 _STOPS = re.compile(r"\b(throw|raise|exit|panic|Fatal\w{0,2})\b")
+_DEFAULT = re.compile(
+    r"""["'`]?[)\]]{0,2}!?(?: as \w+)?\)? ?(?:\|\||\?\?|or\b|, ?(?!cast=)[^)\s]|\?\.)|:[^ ]|:.*(?:=|default\()|" +(env)?[dD]efault"""
+)
+_MAY_READ_A_VARIABLE = re.compile(
+    r"(?<!compose)\.(sh|[jt]sx|vue|svelte|prisma|ini|properties|conf|template|xml)$|Procfile$"
+)
 _BRANCH = re.compile(r"(if|elif|else|try|except|def|async def)\b")
 
 
@@ -41,6 +51,43 @@ class Variable:
     line: str  # Where a default would be. It stays on this machine.
     is_required: bool
     is_guarded: bool  # Something asks whether it is set.
+    rest: str  # Of that line, after its name.
+
+    @property
+    def has_default(self) -> bool:
+        return bool(_DEFAULT.match(self.rest))
+
+    @property
+    def default(self) -> str:
+        """Where that is a quoted text, or follows the colon of `${NAME:default}`."""
+        found = (
+            re.search(r"""["'`]([^"'`]+)["'`]|^:([^}]+)\}""", self.rest.lstrip("\"'`")) if self.has_default else None
+        )
+        return (found[1] or found[2]) if found else ""
+
+
+class Reads:
+    """What a service's source says of variables."""
+
+    def __init__(self, tree: Tree, app: App) -> None:
+        self._tree, self._app = tree, app
+        self.variables = read_variables(tree, app.sources)
+
+    def mentions(self, name: str) -> bool:
+        """Settings are read in too many ways to follow, so it is enough that the name is spelt anywhere."""
+        return name in self.variables or name in self._words
+
+    def has_no_default(self, name: str) -> bool:
+        variable = self.variables.get(name)
+        return not (variable.has_default or variable.is_guarded) if variable else self.mentions(name)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        tree, app = self._tree, self._app
+        others = [path for path in tree.under(app.path) if _MAY_READ_A_VARIABLE.search(path) and not is_aside(path)]
+        settings = {clue.evidence.file for clue in app.settings.values()}
+        texts = (tree.code(path) for path in dict.fromkeys([*app.sources, *others, *settings]))
+        return {word for text in texts for word in re.findall(r"\b[A-Z][A-Z0-9_]+\b", text)}
 
 
 def read_variables(tree: Tree, sources: list[str]) -> dict[str, Variable]:
@@ -60,7 +107,10 @@ def read_variables(tree: Tree, sources: list[str]) -> dict[str, Variable]:
         verdicts = [checks[read.file][name] for read, _ in found if name in checks[read.file]]
         is_guarded = bool(verdicts) and not any(verdicts)
         is_required = (is_required or any(verdicts)) and not is_guarded and not _is_in_a_branch(hit)
-        variables[name] = Variable(hit.says(f"reads {name}"), _line_of(hit), is_required, is_guarded)
+        line = _line_of(hit)
+        at = line.upper().rfind(name, 0, line.upper().find("://") if "://" in line else None)
+        rest = line[at + len(name) :] if at >= 0 else line.partition(":")[1] + line.partition(":")[2]
+        variables[name] = Variable(hit.says(f"reads {name}"), line, is_required, is_guarded, rest)
     return variables
 
 

@@ -118,6 +118,8 @@ def _check_kubernetes(document: nodes.Node) -> Iterator[Hit]:
 def _check_settings(document: nodes.Node) -> Iterator[Hit]:
     # A reference to a Secret holds the name of a key, not a key.
     for node in (node for node in document.walk() if "secretKeyRef" not in node.path):
+        if node.path[:1] + node.path[2:] == ("resources", "local"):
+            continue  # The spec's password for a local server has a finding of its own, and is never deployed.
         settings = {name: value for name, value in node.fields.items() if value.text}
         if node["name"].text and node["value"].text:
             settings[node["name"].text] = node["value"]

@@ -8,7 +8,7 @@ from septet_core.policy.rules import RULES
 from septet_core.spec.adoption_checks import check_layout
 from septet_core.spec.environment_checks import check_environments
 from septet_core.spec.problems import Problem, not_one_of
-from septet_core.spec.runtime_checks import check_local_hosts, check_server
+from septet_core.spec.runtime_checks import check_local_hosts, check_process_names, check_server
 from septet_core.spec.service_checks import check_service
 from septet_core.spec.source import FieldPath
 from septet_core.spec.value_checks import check_choice, check_name
@@ -20,6 +20,7 @@ MAX_ENVIRONMENTS = 100
 # Each environment has files of its own for every service and resource.
 MAX_PLACEMENTS = 20_000
 MAX_PLACED_BYTES = 30_000_000
+_OF_A_SERVER = ("version", "image", "host_port", "size", "storage_gb", "extensions", "init", "local")
 _ROOT_FILES = {"idp", "readme.md", "compose.yaml", "platform-config.yaml", "catalog-info.yaml", ".gitignore"}
 _ROOT_FILES |= {".gitlab-ci.yml", "jenkinsfile", "renovate.json"}
 
@@ -44,6 +45,7 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
     yield from _check_paths(services)
     yield from check_layout(spec)
     yield from check_local_hosts(spec)
+    yield from check_process_names(spec)
     for name, resource in resources.items():
         yield from _check_resource(("resources", name), resource)
     by_name = {names.valid_name(name): service for name, service in services.items()}
@@ -132,11 +134,7 @@ def _check_resource(field: FieldPath, resource: ResourceSpec) -> Iterator[Proble
     catalog = load_catalog()
     yield from check_choice((*field, "type"), "resources", resource.type)
     yield from check_choice((*field, "size"), "sizes", resource.size)
-    for key in (
-        ("version", "image", "host_port", "size", "storage_gb", "extensions", "init", "local")
-        if resource.url_from
-        else ()
-    ):
+    for key in _OF_A_SERVER if resource.url_from else ():
         if getattr(resource, key) is not None:
             yield Problem((*field, key), "with `url_from` it exists already, and nothing is run; remove one of the two")
     kind = catalog.find("resources", resource.type)

@@ -1,7 +1,7 @@
 """The fields that say how a service or a resource runs: mounts, processes, its protocol and its local settings."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from septet_core import names
 from septet_core.catalog.resource_type import ROOT_LOGIN, ResourceType
@@ -10,28 +10,25 @@ from septet_core.spec.source import FieldPath
 from septet_schemas.spec import LocalResource, LocalService, ResourceSpec, ServiceSpec, Spec
 
 # The local stack has containers with these suffixes.
-_RESERVED_PROCESSES = ("migrate", "volumes", "localhost", "exporter")
+RESERVED_PROCESSES = ("migrate", "volumes", "localhost", "exporter")
+MAX_PROCESS_NAME = 63
 _SCRIPT_ENDINGS = (".sql", ".sh", ".js", ".gz", ".xz", ".zst", "/")
 
 
-def check_runtime(field: FieldPath, service: ServiceSpec, kind: str, *taken: Collection[str]) -> Iterator[Problem]:
-    """`taken` holds the names of the services, and of the resources."""
+def check_runtime(field: FieldPath, service: ServiceSpec, kind: str) -> Iterator[Problem]:
     local, name = service.local or LocalService(), names.valid_name(field[-1])
     files = {**(service.files or {}), **(local.files or {})}
-    targets = [*{**(service.volumes or {}), **(local.volumes or {})}.values(), *files.values()]
-    mounted = Counter(path.rstrip("/") for path in (*targets, *dict.fromkeys(["/tmp", *(service.writable or [])])))
+    volumes = {**(service.volumes or {}), **(local.volumes or {})}
+    targets = [*volumes.values(), *files.values()]
+    # A folder can be a volume locally, and scratch space once deployed.
+    scratch = {"/tmp", *(service.writable or [])} - set((local.volumes or {}).values())
+    mounted = Counter(path.rstrip("/") for path in (*targets, *scratch))
     for path in targets:
         if mounted[path.rstrip("/")] > 1 or path == "/":
             problem = "would hide the whole image" if path == "/" else "has two mounts; keep one"
             yield Problem((*field, "files" if path in files.values() else "volumes"), f"{path} {problem}")
-    for process in service.processes or {}:
-        here, whole = (*field, "processes", process), names.process(name, process)
-        if kind == "job":
-            yield Problem(here, "a job ends, so it has no other processes; make this a service of `kind: worker`")
-        elif process in _RESERVED_PROCESSES or any(whole in group for group in taken):
-            yield Problem(here, f"the name {whole} is taken; choose another")
-        elif len(whole) > names.MAX_NAME_LENGTH:
-            yield Problem(here, f"{whole} may have {names.MAX_NAME_LENGTH} characters at most")
+    if service.processes and kind == "job":
+        yield Problem((*field, "processes"), "a job ends, so it has none; make each a service of `kind: worker`")
     if service.grpc_health and service.protocol != "grpc":
         yield Problem((*field, "grpc_health"), "needs `protocol: grpc`")
     for key in ("health_path", "metrics_path") if service.protocol in ("grpc", "tcp") else ():
@@ -78,6 +75,20 @@ def check_server(field: FieldPath, resource: ResourceSpec, entry: ResourceType) 
         yield Problem((*field, "local", "password"), f"{entry.title} always asks for one")
     elif local.password == "" and entry.as_root and local.user != ROOT_LOGIN:
         yield Problem((*field, "local", "password"), f"only `user: {ROOT_LOGIN}` of {entry.title} can have none")
+
+
+def check_process_names(spec: Spec) -> Iterator[Problem]:
+    """Once deployed, a process is named after its service, so `a-b` with `c` would meet `a` with `b-c`."""
+    services = spec.services or {}
+    taken = {names.valid_name(name) for name in (*services, *(spec.resources or {}))}
+    taken |= {names.migration(names.valid_name(name)) for name, service in services.items() if service.migrate}
+    for name, process in ((name, process) for name, service in services.items() for process in service.processes or {}):
+        field, whole = ("services", name, "processes", process), names.process(names.valid_name(name), process)
+        if process in RESERVED_PROCESSES or whole in taken:
+            yield Problem(field, f"the name {whole} is taken; choose another")
+        elif len(whole) > MAX_PROCESS_NAME:
+            yield Problem(field, f"{whole} may have {MAX_PROCESS_NAME} characters at most")
+        taken.add(whole)
 
 
 def check_local_hosts(spec: Spec) -> Iterator[Problem]:

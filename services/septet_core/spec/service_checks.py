@@ -24,7 +24,7 @@ def check_service(
     yield from _check_stack(field, service)
     yield from _check_kind(field, service)
     yield from check_adoption(field, service)
-    yield from check_runtime(field, service, kind_of(service), services, resource_types)
+    yield from check_runtime(field, service, kind_of(service))
     yield from check_replicas((*field, "replicas"), service.replicas)
     yield from _check_links(field, service, services, resource_types)
     yield from check_variables(field, service, resource_types)

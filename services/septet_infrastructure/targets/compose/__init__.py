@@ -32,7 +32,7 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         "services": containers,
         "volumes": {volume: {} for volume in volumes},
     }
-    header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to .env."
+    header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to its env file."
     contents = {COMPOSE_FILE: document(without_empty(compose), header=header, spaced=("services",))}
     if published := {name: resources.published(r) for name, r in platform.resources.items() if r.dev_port}:
         header = f"`{idp(Verb.DEV)}` adds this, so that a service on the host can reach its resources."

@@ -107,6 +107,7 @@ class Containers:
         waits = {link.name: _HEALTHY for link in service.uses if not platform.resources[link.name].secret}
         waits |= {names.local_volume_setup(service.name): _COMPLETED} if self._sets_volume_owner else {}
         waits |= {names.local_forwarder(service.name): _HEALTHY} if local.localhost else {}
+        scratch = [folder for folder in service.writable if folder not in service.local_volumes.values()]
         files = {**(service.files or {}), **(local.files or {})}
         container = {
             "profiles": [],
@@ -121,7 +122,7 @@ class Containers:
             "stop_grace_period": f"{SHUTDOWN_SECONDS + 10}s",
             "read_only": True,
             # Without a mode, a mount takes that of the folder it covers, which only root may write to.
-            "tmpfs": Inline(folder if folder == "/tmp" else f"{folder}:mode=1777" for folder in service.writable),
+            "tmpfs": Inline(folder if folder == "/tmp" else f"{folder}:mode=1777" for folder in scratch),
             **confinement(),
             **self.limits,
         }
