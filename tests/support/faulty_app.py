@@ -25,11 +25,16 @@ def work():
 
 
 def slow():
-    time.sleep(6)
+    """It starts only once its caller has crashed more often than a service may by itself."""
+    with socket.socket(type=socket.SOCK_DGRAM) as starts:
+        starts.bind(("0.0.0.0", 8000))
+        for _ in range(5):
+            starts.recv(1)
     serve()
 
 
 def caller():
+    socket.socket(type=socket.SOCK_DGRAM).sendto(b"1", ("slow", 8000))
     urllib.request.urlopen(os.environ["SLOW_URL"])
     serve()
 

@@ -1,12 +1,15 @@
 """The commands that edit the spec, and then update."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from septet.cli.options import AsJson, DryRun, Folder, KeepSource, MergeStarter, Yes, completing
 from septet.cli.update_command import Update
+from septet.workspace.disk import Disk
+from septet.workspace.homes import holds_source
+from septet_core.names import valid_name
 
 if TYPE_CHECKING:
     from septet.editing.draft import Draft
@@ -34,7 +37,9 @@ def add_service(
         typer.Option("--kind", metavar="KIND", help="web, worker or job.", autocompletion=completing("kinds")),
     ] = None,
     schedule: Annotated[str | None, typer.Option(metavar="CRON", help="When a job runs.")] = None,
-    path: Annotated[str | None, typer.Option(metavar="DIR", help="The folder of its source.")] = None,
+    path: Annotated[
+        str | None, typer.Option(metavar="DIR", help="The folder of its source. What is there is surveyed.")
+    ] = None,
     image: Annotated[str | None, typer.Option(metavar="REF", help="A ready image, in place of source.")] = None,
     port: Annotated[int | None, typer.Option(metavar="N", help="The port in the container.")] = None,
     public: Annotated[bool, typer.Option("--public", help="It is reached from the internet.")] = False,
@@ -54,12 +59,35 @@ def add_service(
     fields = {"path": path, "image": image, "port": port, "public": public or None}
 
     def edit(draft: "Draft") -> None:
-        added = draft.add("services", name, {**stack, **fields, "description": description, "owner": owner})
-        for key, others in (("uses", uses), ("calls", calls)):
-            for other in _listed(others):
-                draft.link(added, key, other)
+        flags, key = {**stack, **fields, "description": description, "owner": owner}, valid_name(name)
+        added = None
+        if path and not image and key not in (merge_starter or []):
+            added = _adopted(draft, folder, name, flags, _listed(uses), is_kept=key in (keep_source or []))
+        found = dict(draft.members("services")[added]) if added else {}
+        added = added or draft.add("services", name, flags)
+        for link, others in (("uses", uses), ("calls", calls)):
+            for other in (other for other in _listed(others) if valid_name(other) not in found.get(link, [])):
+                draft.link(added, link, other)
 
     Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(edit)
+
+
+def _adopted(
+    draft: "Draft", folder: Path, name: str, flags: dict[str, Any], uses: list[str], *, is_kept: bool
+) -> str | None:
+    """None if the service gets a starter, or keeps source that the survey makes nothing of."""
+    from septet.editing.adoption import NothingFound, adopt
+
+    path = Path(flags["path"])
+    # A path that leaves the repository is refused with the spec.
+    if path.is_absolute() or ".." in path.parts or not holds_source(Disk(folder), path.as_posix()):
+        return None
+    try:
+        return adopt(draft, folder, name, flags, uses)
+    except NothingFound:
+        if not is_kept:
+            raise
+    return None
 
 
 @add.command("resource")

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from septet.cli.finish import UNDONE
+from septet.cli.finish import UNDONE, in_folder
 from septet.cli.terminal import warn
 from septet.workspace.lock_files import read_lock
 from septet.workspace.overrides import read_overrides
 from septet.workspace.repository import platform_paths
 from septet.workspace.transaction import recover
+from septet_core.errors import InputError
 from septet_core.intake import make_task
 from septet_core.spec.source import SpecSource, load_file
 from septet_schemas.conventions import SPEC_FILE
@@ -25,6 +26,11 @@ def gather_input(
         spec = folder / SPEC_FILE
     source = load_file(spec) if spec else None
     lock, overrides = (read_lock(folder), read_overrides(folder)) if folder else (None, None)
+    if repository and folder and lock and (folder / SPEC_FILE).exists():
+        raise InputError(
+            f"{folder.resolve()} has a platform already, so --from-repo would change nothing. To survey it again, run "
+            f"`{in_folder('update --survey', folder)}`; with --dry-run that only shows what would change"
+        )
     return make_task(text, source, lock, overrides, _survey(repository, folder) if repository else None), source
 
 

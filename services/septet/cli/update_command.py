@@ -33,13 +33,22 @@ def update(
     folder: Folder = Path(),
     dry_run: DryRun = False,
     check: Annotated[bool, typer.Option("--check", help="Write nothing; exit 1 if an update is due.")] = False,
+    survey: Annotated[
+        bool, typer.Option("--survey", help="First edit the spec for what has changed in the repository.")
+    ] = False,
     yes: Yes = False,
     merge_starter: MergeStarter = None,
     keep_source: KeepSource = None,
     as_json: AsJson = False,
 ) -> None:
     """Generate the platform again, and merge that with your edits."""
-    Update(folder, dry_run, yes, merge_starter, keep_source, as_json, check).carry_out()
+
+    def edit(draft: "Draft") -> None:
+        from septet.editing.resurvey import resurvey
+
+        resurvey(draft, folder)
+
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json, check).carry_out(edit if survey else None)
 
 
 @dataclass(frozen=True)
@@ -62,9 +71,10 @@ class Update:
             finish.require_platform(self.folder)
             disk = Disk(self.folder)
             disk.raw(SPEC_FILE)  # First, so that any later edit is noticed before a write.
-            source, lock, notes = load_file(self.folder / SPEC_FILE), read_lock(self.folder), list[str]()
+            source, lock, draft = load_file(self.folder / SPEC_FILE), read_lock(self.folder), None
             if edit:
-                source, lock, notes = _edited(disk, source, lock, edit)
+                source, draft = _edited(disk, source, lock, edit)
+                lock = draft.lock
             ledger = MemoryLedger()
             status = run_in_process(make_task(None, source, lock, read_overrides(self.folder)), ledger)
             envelope = finish.require_completed(status, source, self.as_json, ledger)
@@ -81,7 +91,7 @@ class Update:
             outcome = "conflict"
         else:
             outcome = "unconfirmed" if is_unconfirmed and not self.dry_run else "completed"
-        Report(outcome, is_applied, changes, envelope, disk, notes).show(self.as_json, with_diff=self.dry_run)
+        Report(outcome, is_applied, changes, envelope, disk, draft).show(self.as_json, with_diff=self.dry_run)
         raise typer.Exit(0 if outcome in ("passed", "completed") else finish.FAILED)
 
     def _check_names(self, services: list[str]) -> None:
@@ -95,7 +105,7 @@ class Update:
 
 def _edited(
     disk: Disk, source: SpecSource, lock: Lock | None, edit: Callable[["Draft"], None]
-) -> tuple[SpecSource, Lock | None, list[str]]:
+) -> tuple[SpecSource, "Draft"]:
     from septet.editing.draft import Draft
     from septet.editing.spec_text import rewrite
 
@@ -105,4 +115,4 @@ def _edited(
     text = rewrite(disk.text(SPEC_FILE) or source.text, draft.data, source.name, generated.content if generated else "")
     edited = parse_text(text, source.name)
     # The lines of the edited text are in no file yet, so a mistake is named by its field alone.
-    return SpecSource(f"{source.name}, once edited", edited.data, text=text), draft.lock, draft.notes
+    return SpecSource(f"{source.name}, once edited", edited.data, text=text), draft

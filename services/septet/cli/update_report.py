@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import unified_diff
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from septet.cli import explain, finish
 from septet.cli.terminal import complain, heading, note, say, say_json, styled
@@ -11,8 +11,12 @@ from septet.workspace.changes import Changes
 from septet.workspace.disk import Disk, decode
 from septet_core.policy.verdict import all_findings
 from septet_core.rendering import count
+from septet_core.verdicts import verdicts_of
 from septet_schemas.conventions import SPEC_FILE
 from septet_schemas.envelope import Envelope
+
+if TYPE_CHECKING:
+    from septet.editing.draft import Draft
 
 _MOST_LISTED = 30
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -25,7 +29,20 @@ class Report:
     changes: Changes
     envelope: Envelope
     disk: Disk
-    notes: list[str]  # How a command's words were read.
+    draft: "Draft | None"  # If the command edited the spec.
+
+    @property
+    def notes(self) -> list[str]:
+        """How the command's words were read."""
+        return self.draft.notes if self.draft else []
+
+    @property
+    def differences(self) -> list[str]:
+        return self.draft.differences if self.draft else []
+
+    @property
+    def is_surveyed(self) -> bool:
+        return bool(self.draft and self.draft.is_surveyed)
 
     def show(self, as_json: bool, *, with_diff: bool) -> None:
         changes = self.changes
@@ -44,6 +61,7 @@ class Report:
             explain.show_changes(changes)
         if not as_json:
             self._show_outcome()
+            explain.show_verdicts(verdicts_of(self.envelope.architecture) if self.is_surveyed else [])
         return self._show_what_is_needed()
 
     def _document(self) -> dict[str, Any]:
@@ -65,6 +83,7 @@ class Report:
             "unsupported": finish.as_data(self.envelope.architecture.unsupported),
             "findings": finish.as_data(all_findings(self.envelope)),
             **finish.model_data(self.envelope),
+            **({"differences": self.differences, **finish.adoption_data(self.envelope)} if self.is_surveyed else {}),
         }
 
     def _diff(self) -> list[str]:
@@ -80,6 +99,9 @@ class Report:
     def _show_summary(self) -> None:
         changes = self.changes
         _show_list("Changes", [*self.notes, *changes.summary])
+        _show_list("Left as it is, though the repository differs", self.differences)
+        if self.is_surveyed:
+            explain.show_not_carried(self.envelope)
         _show_list("Destroys data", [styled(loss.message, "red") for loss in changes.losses])
         if not changes.conflicts and self.status != "unconfirmed":
             kinds = {path: "added" if self.disk.raw(path) is None else "changed" for path in changes.written}
@@ -89,7 +111,7 @@ class Report:
             order = ["conflict", "merged", "removed", "changed", "added"]
             rows = sorted(kinds.items(), key=lambda row: (order.index(row[1]), row[0]))
             _show_list("Files", [f"{kind:<8}  {path}" for path, kind in rows])
-        if changes.summary or changes.writes or self.notes:
+        if changes.summary or changes.writes or self.notes or self.is_surveyed:
             say()
 
     def _show_outcome(self) -> None:
@@ -112,8 +134,9 @@ class Report:
     def _show_what_is_needed(self) -> None:
         marked = self.changes.marked
         if self.status == "drifted":
-            command = finish.in_folder("update", self.disk.folder)
-            complain(f"the files have drifted from {SPEC_FILE}; run `{command}`, and commit the result")
+            command = finish.in_folder("update --survey" if self.is_surveyed else "update", self.disk.folder)
+            origin = "the repository" if self.is_surveyed else SPEC_FILE
+            complain(f"the files have drifted from {origin}; run `{command}`, and commit the result")
         elif self.status == "unconfirmed":
             complain("this change destroys data, so nothing was written; to go ahead, add --yes")
         elif marked:

@@ -33,6 +33,8 @@ class Draft:
         self.data: Fields = deepcopy(source.data)
         self.lock = lock
         self.notes: list[str] = []
+        self.is_surveyed = False
+        self.differences: list[str] = []  # Where the repository says otherwise, and the spec stays as it is.
 
     def members(self, group: str) -> dict[str, Fields]:
         """A platform that is deployed has the usual environments, unless it names its own."""
@@ -190,6 +192,9 @@ def _drop(service: Fields, key: str, other: str) -> bool:
         service[key] = rest
         for name in [name for name in service.get("connect") or {} if valid_name(name) == valid_name(other)]:
             del service["connect"][name]
+        routes = (service.get("local") or {}).get("localhost") or {}
+        for port in [port for port, name in routes.items() if valid_name(name) == valid_name(other)]:
+            del routes[port]
     return rest != linked
 
 

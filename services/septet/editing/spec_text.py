@@ -88,7 +88,7 @@ class _Editor:
 
     def _value(self, item: _Item, parent: yaml.CollectionNode, old: Any, new: Any) -> Iterator[_Splice]:
         node = item.value
-        if isinstance(node, yaml.CollectionNode) and type(old) is type(new) and (new or node.flow_style):
+        if isinstance(node, yaml.CollectionNode) and _is_edited_in_place(old, new) and (new or node.flow_style):
             yield from self.collection(node, old, new)
         elif isinstance(node, yaml.CollectionNode) and not node.flow_style:
             colon = self.text.index(":", item.start) + 1
@@ -189,6 +189,13 @@ class _Editor:
 
     def _flow(self, value: Any) -> str:
         return json.dumps(value, ensure_ascii=False) if self.is_json else dump(Inline([value]))[1:-2]
+
+
+def _is_edited_in_place(old: Any, new: Any) -> bool:
+    """A list can lose items and gain some at its end. One whose order changes, like a command, is written anew."""
+    if isinstance(old, list) and isinstance(new, list):
+        return [item for item in old if item in new] + [item for item in new if item not in old] == new
+    return type(old) is type(new)
 
 
 def _indented(data: Any, column: int) -> str:

@@ -15,7 +15,7 @@ class Loss(NamedTuple):
 
 
 def find_losses(old: Applied, new: Applied) -> list[Loss]:
-    return [*_of_the_name(old, new), *_of_resources(old, new), *_of_sites(old, new)]
+    return [*_of_the_name(old, new), *_of_resources(old, new), *_of_volumes(old, new), *_of_sites(old, new)]
 
 
 def left_running(old: Applied, new: Applied) -> Iterator[str]:
@@ -60,7 +60,23 @@ def _fate(name: str, old: ResourceSpec, new: ResourceSpec | None, successor: str
         return f"{name} changes from {old.type} to {new.type} and cannot read its old data; {cure}"
     if old.version not in (None, new.version):
         return f"{name} changes from version {old.version} to {new.version} and cannot read its old data; {cure}"
+    # An extension may come only in an image of another system, whose server has another user id and sort order.
+    if old.extensions != new.extensions and ("alpine" in (old.image or "")) != ("alpine" in (new.image or "")):
+        return f"{name} changes from the image {old.image} to {new.image}, which may not read its old data; {cure}"
     return None
+
+
+def _of_volumes(old: Applied, new: Applied) -> Iterator[Loss]:
+    def volumes(applied: Applied) -> set[str]:
+        return {name for service in (applied.spec.services or {}).values() for name in service.volumes or {}}
+
+    deployed = (
+        f". Its files in {_names(old.sites)} are deleted or abandoned at the next deployment" if old.sites else ""
+    )
+    for name in sorted(volumes(old) - volumes(new)):
+        yield Loss(
+            f"the volume {name} is gone from the platform; its local files stay in Docker{deployed}", bool(old.sites)
+        )
 
 
 def _of_sites(old: Applied, new: Applied) -> Iterator[Loss]:

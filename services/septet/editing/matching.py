@@ -1,0 +1,84 @@
+"""Finds which of a spec's services and resources a survey means, whatever either of them calls it."""
+
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from itertools import count
+
+from septet.editing.three_way import Fields
+from septet_core.names import MAX_NAME_LENGTH, RESERVED_NAMES, default_path, fitted
+
+GROUPS = ("services", "resources")
+Names = dict[str, str]  # By a survey's name for something, the spec's.
+
+
+def path_of(name: str, service: Fields) -> str | None:
+    return None if service.get("image") else service.get("path") or default_path(name)
+
+
+def _pairs(left: Iterable[str], right: Iterable[str], *tests: Callable[[str, str], object]) -> Names:
+    """Each test pairs what the ones before it have left over, where the pair is the only one possible."""
+    pairs, left, right = Names(), list(left), list(right)
+    for test in tests:
+        fitting = [(a, b) for a in left for b in right if a not in pairs and b not in pairs.values() and test(a, b)]
+        pairs |= {a: b for a, b in fitting if sum(a == other or b == its for other, its in fitting) == 1}
+    return pairs
+
+
+def match(left: Fields, right: Fields, known: Names | None = None) -> Names:
+    """Pairs two specs' services by path, and their resources by who uses them. `known` pairs are settled."""
+    known = known or {}
+    ours, theirs = left.get("services", {}), right.get("services", {})
+    stores, their_stores = left.get("resources", {}), right.get("resources", {})
+
+    def rest(group: str) -> tuple[list[str], list[str]]:
+        return [a for a in left.get(group, {}) if a not in known], [
+            b for b in right.get(group, {}) if b not in known.values()
+        ]
+
+    def same_path(a: str, b: str) -> bool:
+        return path_of(a, ours[a]) == path_of(b, theirs[b])
+
+    def same(field: str) -> Callable[[str, str], bool]:
+        return lambda a, b: same_path(a, b) and ours[a].get(field) == theirs[b].get(field)
+
+    def moved(a: str, b: str) -> bool:
+        return a == b and ("build" in theirs[b] or "image" in theirs[b])
+
+    tests = [lambda a, b: a == b and same_path(a, b), same("command"), same("build"), same("port"), same_path, moved]
+    names = known | _pairs(*rest("services"), *tests)
+
+    def same_user(a: str, b: str) -> bool:
+        users = (name for name, service in ours.items() if a in service.get("uses", []))
+        return any(b in theirs.get(names.get(name), {}).get("uses", []) for name in users)
+
+    def same_type(a: str, b: str) -> bool:
+        return bool(stores[a]["type"] == their_stores[b]["type"])
+
+    def is_a_starters(b: str) -> bool:
+        users = [service for service in theirs.values() if b in service.get("uses", [])]
+        return bool(users) and not any("build" in service for service in users)
+
+    return names | _pairs(
+        *rest("resources"),
+        lambda a, b: a == b and same_user(a, b),
+        lambda a, b: same_type(a, b) and same_user(a, b),
+        lambda a, b: a == b and same_type(a, b) and not is_a_starters(b),
+    )
+
+
+def free_name(name: str, taken: Iterable[str]) -> str:
+    taken = {*taken, *RESERVED_NAMES}
+    candidates = (fitted(f"{name}-{number}", MAX_NAME_LENGTH) if number > 1 else name for number in count(1))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def renamed(service: Fields, names: Names) -> Fields:
+    """With the spec's names for what it links to. A link to something that the spec lacks is left out."""
+    service = deepcopy(service)
+    for key in service.keys() & {"uses", "calls"}:
+        service[key] = list(dict.fromkeys(names[name] for name in service[key] if name in names))
+    if "connect" in service:
+        service["connect"] = {names[name]: value for name, value in service["connect"].items() if name in names}
+    if routes := service.get("local", {}).get("localhost"):
+        service["local"]["localhost"] = {port: names[name] for port, name in routes.items() if name in names}
+    return service

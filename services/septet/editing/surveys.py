@@ -1,0 +1,56 @@
+"""Today's survey of a platform's repository, set beside the last one and the spec."""
+
+from pathlib import Path
+
+from septet.editing.draft import Draft
+from septet.editing.matching import GROUPS, Names, match, path_of
+from septet.editing.three_way import Fields, without_empty_parts
+from septet.survey import survey
+from septet.workspace.repository import platform_paths
+from septet_core.intake import make_task
+from septet_core.spec import read_spec
+from septet_core.spec.normalise import normalise
+from septet_core.spec.source import SpecSource
+from septet_platform_architect.surveyed import DOUBTS, FromSurvey
+from septet_schemas.lock import Lock, Surveyed
+from septet_schemas.spec import Spec
+
+
+def members(spec: Spec) -> Fields:
+    """In one spelling, so that two that mean the same are equal."""
+    data = normalise(spec).to_data()
+    return {group: {name: without_empty_parts(m) for name, m in data.get(group, {}).items()} for group in GROUPS}
+
+
+class Surveys:
+    def __init__(self, draft: Draft, folder: Path) -> None:
+        self.draft, draft.is_surveyed = draft, True
+        self.spec = normalise(read_spec(SpecSource("the spec", draft.data)))
+        self.ours = members(self.spec)
+        # Septet wrote these, or the spec describes them in full.
+        starters = {path_of(name, s) for name, s in self.ours["services"].items() if "build" not in s}
+        found = survey(folder, platform_paths(folder) | {path for path in starters if path and path != "."})
+        # A task takes the secrets out of a survey, as it did out of the last one.
+        self.found = FromSurvey(make_task(None, survey=found).survey or found)
+        self.record = self.found.record()
+        self.theirs = members(self.record.spec or Spec())
+        self.last = (draft.lock and draft.lock.surveyed) or Surveyed()
+        self.base = members(self.last.spec or Spec())
+        self.base_names = match(self.base, self.ours)
+        self.earlier = match(self.theirs, self.base)  # What the last survey called each.
+        known = {name: self.base_names[old] for name, old in self.earlier.items() if old in self.base_names}
+        self.names = match(self.theirs, self.ours, known)
+
+    def remember(self, record: Surveyed, names: Names) -> None:
+        """Puts the record in the lock, with the blockers and doubts of these services under the spec's names."""
+        lock, blockers = self.draft.lock or Lock(), self.record.blockers or []
+        kept = [b for b in self.last.blockers or [] if b.service not in names.values()]
+        fresh = [b.model_copy(update={"service": names[b.service]}) for b in blockers if b.service in names]
+        stale = tuple(f"{DOUBTS}{name}." for name in names.values())
+        decisions = [decision for decision in lock.decisions if not decision.field.startswith(stale)]
+        for doubt in (decision for decision in self.found.decisions if decision.field.startswith(DOUBTS)):
+            name, _, topic = doubt.field.removeprefix(DOUBTS).partition(".")
+            if name in names:
+                decisions.append(doubt.model_copy(update={"field": f"{DOUBTS}{names[name]}.{topic}"}))
+        record = record.model_copy(update={"blockers": [*kept, *fresh] or None})
+        self.draft.lock = lock.model_copy(update={"surveyed": record, "decisions": decisions})
