@@ -3,10 +3,8 @@
 import pytest
 import yaml
 
-from septet.emulator import free_port
-from tests.catalog.runtimes import go
 from tests.support.cli import septet
-from tests.support.processes import await_ok, http
+from tests.support.engine import build_image, container
 from tests.support.repositories import FASTAPI, SPRING, go_main, make, snapshot, spring
 
 pytestmark = pytest.mark.catalog
@@ -28,43 +26,51 @@ WRAPPED = {
 }
 
 
-def adopt_and_build(buildah, folder, files, *stand_in):
-    before = snapshot(make(folder, files | {".env": "KEY=theirs\n"}))
+PYTHON = {
+    "requirements.txt": "fastapi\r\n".encode("utf-16"),
+    "main.py": FASTAPI + "\n@app.get('/health')\ndef well():\n    return open('limits.env').read()\n",
+    "limits.env": "SIZE=1",
+}
+GO = {
+    "go.mod": "module a\n",
+    "cmd/api/main.go": go_main(body='http.ListenAndServe(":8100", http.FileServer(http.Dir(".")))'),
+}
+SOURCES = {"adopted": PYTHON, "server": GO, **WRAPPED}
+
+
+def adopt(name, scratch):
+    """Returns the platform's folder."""
+    folder = scratch / name
+    before = snapshot(make(folder, SOURCES[name] | {".env": "KEY=theirs\n"}))
     septet("run", "--from-repo", folder)
-    build = yaml.safe_load((folder / "platform/compose.yaml").read_text())["services"][folder.name]["build"]
-    context = (folder / "platform" / build["context"]).resolve()
-    config = buildah.build(context, folder.name, *stand_in, dockerfile=context / build["dockerfile"])
     assert snapshot(folder).items() > before.items()
-    return config
+    return folder / "platform"
 
 
-def test_a_python_image_builds_from_utf_16_and_holds_no_env_file(buildah, tmp_path):
-    port = free_port()
-    source = FASTAPI + "\n@app.get('/health')\ndef well():\n    return 'well'\n"
-    start = f"web: uvicorn main:app --host 127.0.0.1 --port ${{PORT:-{port}}}\n"
-    files = {"requirements.txt": "fastapi\r\n".encode("utf-16"), "main.py": source, "Procfile": start}
-    config = adopt_and_build(buildah, tmp_path / "adopted", files)
-    with buildah.running("adopted", config["Cmd"], {}) as container:
-        await_ok(f"http://127.0.0.1:{port}/health")
-        container.run(*config["Healthcheck"]["Test"][1:])
-        assert container.run("id", "-u") == "10001"
-        assert not {".env", "platform"} & set(container.run("ls", "-A").split())
+def adopt_and_build(engine, name, scratch):
+    platform = adopt(name, scratch)
+    build = yaml.safe_load((platform / "compose.yaml").read_text())["services"][name]["build"]
+    return build_image(engine, (platform / build["context"]).resolve(), build["dockerfile"])
+
+
+def test_a_python_image_builds_from_utf_16_and_holds_only_the_env_file_that_it_reads(engine, tmp_path):
+    tag, config = adopt_and_build(engine, "adopted", tmp_path)
+    with container(engine, tag) as app:
+        app.await_ok(8000, "/health")
+        app.run(*config["Healthcheck"]["Test"][1:])
+        assert app.run("id", "-u") == "10001"
+        assert not {".env", "platform"} & set(app.run("ls", "-A").split())
 
 
 @pytest.mark.parametrize("wrapper", WRAPPED)
-def test_a_wrapper_with_crlf_or_no_run_bit_is_mended_in_the_image(buildah, tmp_path, wrapper):
-    adopt_and_build(buildah, tmp_path / wrapper, WRAPPED[wrapper])
-    with buildah.running(wrapper, ["sleep", "60"], {}) as container:
-        assert container.run("cat", "app.jar") == "built"
+def test_a_wrapper_with_crlf_or_no_run_bit_is_fixed_in_the_image(engine, tmp_path, wrapper):
+    tag, _ = adopt_and_build(engine, wrapper, tmp_path)
+    assert engine.docker("run", "--rm", tag, "sh", "-c", "touch written && cat app.jar") == "built"
 
 
-def test_a_go_image_builds_the_main_package_that_serves(buildah, tmp_path):
-    port, stand_in = free_port(), go.stand_in()
-    files = {
-        "go.mod": "module a\n",
-        "cmd/api/main.go": go_main(body=f'http.ListenAndServe("127.0.0.1:{port}", http.FileServer(http.Dir(".")))'),
-    }
-    config = adopt_and_build(buildah, tmp_path / "server", files, stand_in.volumes, stand_in.environment)
-    with buildah.running("server", config["Cmd"], {}):
-        await_ok(f"http://127.0.0.1:{port}/")
-        assert http(f"http://127.0.0.1:{port}/go.mod") == (200, "module a\n")
+def test_a_go_image_builds_the_main_package_that_serves(engine, tmp_path):
+    tag, _ = adopt_and_build(engine, "server", tmp_path)
+    with container(engine, tag) as app:
+        app.await_ok(8100, "/")
+        assert app.get(8100, "/go.mod") == (200, "module a\n")
+        app.run("touch", "written")

@@ -1,6 +1,7 @@
 """What the survey finds that an image needs: its version, context, packages and steps, and whose Dockerfile it gets."""
 
 import json
+import time
 
 import pytest
 
@@ -308,3 +309,29 @@ def test_a_dockerfile_that_cannot_build_blocks_a_service_that_has_no_other(tmp_p
     files = {"Gemfile": "gem 'rails'", "Dockerfile": "FROM ruby:2.7-buster\nRUN apt-get update\nCOPY . .\nCMD a\n"}
     (blocker,) = survey(make(tmp_path, files)).blockers
     assert (blocker.evidence.file, blocker.evidence.line) == ("Dockerfile", 2)
+
+
+def test_the_settings_and_packages_of_a_dockerfile_that_is_not_used_are_kept(found):
+    dockerfile = (
+        "FROM python:slim\nRUN pip install -U pip && pip install flask pymysql==1.1.1\nCOPY . .\n"
+        "ENV FLASK_APP=app.py MODE=live UNREAD=1 DATA=/app/data API_TOKEN=abc\nCMD a\n"
+    )
+    source = FLASK + "[os.getenv(name) for name in ('MODE', 'DATA', 'API_TOKEN')]"
+    service = found(OLD_PINS | {"app.py": source, "Dockerfile": dockerfile}).settings
+    assert service.env == {"FLASK_APP": "app.py", "MODE": "live"}
+    assert service.build.steps == ["pip install --no-cache-dir pymysql==1.1.1"]
+
+
+def test_stages_that_each_copy_from_all_the_others_are_read_in_time(found):
+    copies = [f"COPY --from=s{earlier} / /{earlier}\n" for earlier in range(60)]
+    dockerfile = "".join(f"FROM node AS s{n}\nCOPY . .\n{''.join(copies[:n])}" for n in range(60))
+    began = time.process_time()
+    assert found(PLAIN_EXPRESS | {"Dockerfile": dockerfile.partition("FROM node AS s19")[0] + "CMD a"})
+    assert found(PLAIN_EXPRESS | {"Dockerfile": dockerfile + "CMD a"})
+    assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize(("install", "home"), [("pip install flask", "/tmp"), ("pip install --user flask", None)])
+def test_home_is_moved_only_if_the_image_keeps_nothing_there(found, install, home):
+    service = found(PLAIN_FLASK | {"Dockerfile": f"FROM python\nRUN {install}\nCOPY . .\nCMD a\n"}).settings
+    assert (service.env or {}).get("HOME") == home

@@ -41,7 +41,9 @@ def test_arguments_packages_and_steps_stay_text_and_pass_hadolint(tmp_path, runt
     assert all("libmagic1" in stage for stage in stages[-2:])
     assert "alpine" not in text
     assert "--chown=10001:10001" in stages[-1]
-    plain, _, _ = generated(runtime, EVERYTHING | {"steps": ["npm ci", "make all", "cd ui && make"]})
+    plain, _, _ = generated(
+        runtime, EVERYTHING | {"steps": ["npm --prefix ui install", "pip install a", "cd ui && make"]}
+    )
     tools.run("hadolint", "--failure-threshold=warning", "Dockerfile", cwd=make(tmp_path, {"Dockerfile": plain}))
 
 

@@ -1,5 +1,6 @@
 """How a service's image is built and started: by its own Dockerfile if that can be used, or else by one of ours."""
 
+import re
 import shlex
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from septet.survey.binding import bound_everywhere, settle_address
 from septet.survey.clues import Clue, unsure
 from septet.survey.commands import DEVELOPMENT_SERVER
 from septet.survey.dockerfile_faults import find_fault
-from septet.survey.dockerfiles import FOR_DEVELOPMENT, NO_STAGE, Dockerfile
+from septet.survey.dockerfiles import FOR_DEVELOPMENT, NO_STAGE, Dockerfile, Stage
 from septet.survey.draft import Draft
 from septet.survey.ignoring import settle_ignore
 from septet.survey.image import Image
@@ -20,10 +21,15 @@ from septet.survey.scripts import all_that_runs, is_executable, shell_scripts, s
 from septet.survey.starting import has_no_command, keep_secrets_out, settle_command
 from septet.survey.system_packages import system_packages
 from septet.survey.tree import Tree
+from septet_core.redaction import is_secret_value, redact
 from septet_schemas.survey import Evidence
 
-__all__ = ["Image", "settle_build"]
-
+_READ_BY_TOOLS = ("FLASK_APP", "DJANGO_SETTINGS_MODULE", "TZ")
+_OF_THE_IMAGE = ("PATH", "HOME", "PORT", "NODE_ENV", "USER")
+_INSTALLERS = ("pip", "poetry", "pipenv", "uv", "pdm", "wheel", "pip-tools", "virtualenv", "flake8")
+_LIVES_AT_HOME = (
+    r"--user\b|/root\b|~/|\$\{?HOME|\b(mvnw?|gradlew?|poetry|pipenv|pipx|uv|corepack|playwright|nltk|cargo|go run)\b"
+)
 _SCRATCH = {"nginx": ["/var/cache/nginx", "/run"], "apache": ["/run/apache2"]}
 
 
@@ -99,7 +105,9 @@ def _use_theirs(project: Packaged, dockerfile: Dockerfile, image: Image, draft: 
     if user := dockerfile.user_id(stage):
         draft.set("user", Clue(user, dockerfile.tree.cite(dockerfile.path, "USER", "the user of its image")))
     elif stage.has_shell:
-        draft.env["HOME"] = "/tmp"
+        uses = "\n".join([stage.layers.commands, stage.entrypoint, stage.command, *stage.env.values()])
+        if not (stage.user or "HOME" in stage.env or re.search(_LIVES_AT_HOME, uses)):
+            draft.env["HOME"] = "/tmp"
         says = "names no user id, and is deployed as one that is not root; if it must write, set `user` and `writable`"
         draft.doubt("user", dockerfile.path, says)
     scratch = [folder for server, folders in _SCRATCH.items() if server in stage.image for folder in folders]
@@ -110,6 +118,8 @@ def _use_theirs(project: Packaged, dockerfile: Dockerfile, image: Image, draft: 
 def _use_ours(tree: Tree, project: Packaged, draft: Draft) -> Image:
     app, start = project.app, project.app.start
     context, steps = app.build.get("context") or app.path, app.build.get("steps") or []
+    stage = next(map(project.stage_of, project.dockerfiles), NO_STAGE)
+    steps = [*_installed_by(app, stage), *steps]
     if start:
         start = Clue(bound_everywhere(start.value), start.evidence)
     runs = all_that_runs(tree, app, start.value if start else "")
@@ -126,11 +136,38 @@ def _use_ours(tree: Tree, project: Packaged, draft: Draft) -> Image:
         "ignore": settle_ignore(tree, app, context, f"{runs}\n{commands}", draft) or None,
     }
     draft.set("build", Clue(build, start.evidence if start else app.runtime.evidence))
-    draft.env |= app.env
-    image = Image(app, context, False, next(map(project.stage_of, project.dockerfiles), NO_STAGE), start)
+    draft.env |= app.env | _settings_of(tree, app, stage)
+    image = Image(app, context, False, stage, start)
     written = app.written_at_start if start and "collectstatic" in start.value + runs else []
     draft.settings["writable"] = [join(image.home, folder) for folder in (*app.writable, *written)]
     return image
+
+
+def _settings_of(tree: Tree, app: App, stage: Stage) -> dict[str, str]:
+    """The ENV of a Dockerfile that is not used, where the program reads it and it names no place in that image."""
+    return {
+        name: value
+        for name, value in list(stage.env.items())[:100]
+        if re.fullmatch(r"[A-Z]\w{0,79}", name, re.ASCII)
+        and re.fullmatch(r"\w[\w.,:/-]{0,200}", value, re.ASCII)
+        and not (name in _OF_THE_IMAGE or is_secret_value(name, value) or redact(value) != value)
+        and (name in _READ_BY_TOOLS or tree.find(app.sources, rf"""["'.]{name}\b"""))
+    }
+
+
+def _installed_by(app: App, stage: Stage) -> list[str]:
+    """The Python packages that a Dockerfile which is not used installs beside the manifest's."""
+    lists = re.findall(r"\bpip3? install ([^&;|\n]*)", stage.layers.commands) if app.runtime.value == "python" else []
+    words = (
+        word
+        for text in lists
+        if not re.search(r"(^| )(-[rceift]\b|--(req|index|extra))", text)
+        for word in text.split()
+    )
+    named = filter(None, (re.fullmatch(r"([A-Za-z][\w-]{0,99})(\[[\w,]+\])?(==[\d.]+)?", word) for word in words))
+    known = {*app.dependencies, *_INSTALLERS, app.build.get("server")}
+    more = [found[0] for found in named if found[1].lower().replace("_", "-") not in known]
+    return [shlex.join(["pip", "install", "--no-cache-dir", *more])] if more else []
 
 
 def _make_executable(tree: Tree, app: App, context: str, commands: str) -> list[str]:

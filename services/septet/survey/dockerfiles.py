@@ -21,6 +21,7 @@ FOR_DEVELOPMENT = re.compile(
     r"(?i)(^|[/._-])(dev|develop|development|local|debug|test|tests|e2e|ci|lint|playwright)([/._-]|$)"
 )
 _MAX_INSTRUCTIONS = 2000
+_MAX_STAGES = 20
 _KNOWN_USERS = {"node": 1000, "bun": 1000, "nobody": 65534, "nonroot": 65532, "www-data": 33, "nginx": 101}
 
 
@@ -99,7 +100,9 @@ class Dockerfile:
         flags = dict(word.partition("=")[::2] for word in instruction.words if word.startswith("--"))
         *sources, target = (word for word in words if "://" not in word or word is words[-1])
         origin = None
-        if name := flags.get("--from"):
+        if (name := flags.get("--from")) and len(self.stages) > _MAX_STAGES:
+            return []
+        if name:
             by_number = {str(index): earlier for index, earlier in enumerate(self.stages[:-1])}
             origin = (self.stage(name) or by_number.get(name) or NO_STAGE).layers
         else:

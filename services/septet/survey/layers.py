@@ -8,7 +8,6 @@ from typing import NamedTuple
 from septet.survey.paths import join, name_of, upwards
 
 _MAX_KEPT = 100
-_MAX_DEPTH = 3
 
 
 class Run(NamedTuple):
@@ -47,13 +46,14 @@ class Layers:
     def after(self, copies: Sequence[Copy] = (), runs: Sequence[Run] = ()) -> "Layers":
         return Layers(self.image, (*self.copies, *copies)[:_MAX_KEPT], (*self.runs, *runs)[:_MAX_KEPT])
 
-    def places(self, file: str, depth: int = 0) -> list[str]:
-        """Where a file of the context ends up, the last copy first."""
-        origins = {copy.origin for copy in self.copies if copy.origin} if depth < _MAX_DEPTH else set()
-        before: dict[Layers | None, list[str]] = {origin: origin.places(file, depth + 1) for origin in origins}
-        before[None] = [file]
-        moved = (copy.moved(at) for copy in reversed(self.copies) for at in before.get(copy.origin, ()))
-        return list(dict.fromkeys(filter(None, moved)))[:5]
+    def places(self, file: str, known: "dict[Layers | None, list[str]] | None" = None) -> list[str]:
+        """Where a file of the context ends up, the last copy first. `known` has that for the stages seen so far."""
+        known = known or {None: [file]}
+        if self not in known:
+            before = ((copy, copy.origin.places(file, known) if copy.origin else [file]) for copy in self.copies[::-1])
+            moved = (copy.moved(at) for copy, places in before for at in places)
+            known[self] = list(dict.fromkeys(filter(None, moved)))[:5]
+        return known[self]
 
     def lineage(self) -> Iterator["Layers"]:
         """Itself, and every stage that something in it comes from."""

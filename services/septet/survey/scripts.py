@@ -3,9 +3,10 @@
 import re
 import stat
 from collections.abc import Mapping
+from functools import lru_cache
 
-from septet.survey.app import App, reachable
-from septet.survey.paths import join, name_of
+from septet.survey.app import App
+from septet.survey.paths import join, name_of, upwards
 from septet.survey.tree import Tree
 
 MAX_COMMAND = 2000
@@ -34,21 +35,27 @@ def script_names(command: str) -> list[str]:
 
 def shell_scripts(tree: Tree, app: App, command: str) -> list[str]:
     """Those that it names, and that these name in turn. An image may keep one elsewhere, so only names are compared."""
-    near = (*tree.beside(app.home), *tree.under(app.path), *tree.files)
-    by_name: dict[str, list[str]] = {}
-    for path in (path for path in dict.fromkeys(near) if path.endswith(".sh") or "." not in name_of(path)):
-        by_name.setdefault(name_of(path), []).append(path)
+    by_name = _scripts_by_name(tree)
+
+    def nearest(word: str) -> str:
+        stated = join(app.home, word)
+        return min(by_name[name_of(word)], key=lambda path: (path != stated, app.home not in upwards(path)))
 
     def named(path: str) -> list[str]:
         words = dict.fromkeys(re.findall(r"[\w./-]+", (tree.code(path) if path else command)[:20_000]))
-        found = (
-            join(app.home, word) if join(app.home, word) in by_name[name_of(word)] else by_name[name_of(word)][0]
-            for word in words
-            if name_of(word) in by_name and ("/" in word or word.endswith(".sh"))
-        )
+        found = (nearest(word) for word in words if name_of(word) in by_name and ("/" in word or word.endswith(".sh")))
         return [other for other in found if other.endswith(".sh") or tree.text(other).startswith("#!")][:_MAX_SCRIPTS]
 
-    return reachable("", named)[1 : _MAX_SCRIPTS + 1]
+    first = named("")
+    return list(dict.fromkeys([*first, *(other for path in first for other in named(path))]))[:_MAX_SCRIPTS]
+
+
+@lru_cache(maxsize=1)
+def _scripts_by_name(tree: Tree) -> dict[str, list[str]]:
+    by_name: dict[str, list[str]] = {}
+    for path in (path for path in tree.files if path.endswith(".sh") or "." not in name_of(path)):
+        by_name.setdefault(name_of(path), []).append(path)
+    return by_name
 
 
 def all_that_runs(tree: Tree, app: App, command: str) -> str:
