@@ -12,13 +12,16 @@ from septet_core.catalog import load_catalog
 from testbed import engine, images, packages, references
 from tests.catalog.starters import all_cases
 from tests.catalog.test_image import is_built
+from tests.engine import applications
 from tests.support.platforms import EXAMPLES, TASK, build, write
 from tests.support.tools import ROOT
+from tests.survey import test_adopted_images
 
 
 def for_ci(scratch):
     engine.programs()
     yield write(build(TASK), scratch / "readme")
+    yield from (applications.adopt(name, scratch) for name in applications.QUICK)
 
 
 def for_the_catalog(scratch):
@@ -31,6 +34,8 @@ def for_the_catalog(scratch):
         yield write(build(spec=example.read_text()), scratch / example.stem)
     for case in filter(is_built, all_cases()):
         yield write(build(spec=case.spec()), scratch / str(case)) / "services"
+    yield from (applications.adopt(name, scratch) for name in applications.SLOW)
+    yield from (test_adopted_images.adopt(name, scratch) for name in test_adopted_images.SOURCES)
     own = scratch / "septet"
     (own / "requirements").mkdir(parents=True)
     for name in ("Dockerfile", "pyproject.toml", "requirements/llm.txt"):
