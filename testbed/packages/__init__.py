@@ -20,9 +20,10 @@ def fetch(folder: Path) -> list[str]:
     project = Project(folder.resolve())
     problems: list[str] = []
     for name, fetcher in _FETCHERS.items():
-        if jobs := list(fetcher(project)):
-            with locked(name):
-                problems += [f"{name}: {problem}" for job in jobs for problem in job.run_once()]
+        for job in fetcher(project):
+            if not job.stamp.exists():
+                with locked(name):
+                    problems += [f"{name}: {problem}" for problem in job.run_once()]
     return problems
 
 

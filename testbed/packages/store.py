@@ -25,9 +25,12 @@ class Job:
     key: object
     download: Callable[[], list[str]]
 
+    @property
+    def stamp(self) -> Path:
+        return folder("done") / hashlib.sha256(repr(self.key).encode()).hexdigest()
+
     def run_once(self) -> list[str]:
-        stamp = folder("done") / hashlib.sha256(repr(self.key).encode()).hexdigest()
-        if stamp.exists():
+        if self.stamp.exists():
             return []
         if os.environ.get("TESTBED_OFFLINE"):
             raise Unavailable("packages must be fetched outside the engine")
@@ -36,7 +39,7 @@ class Job:
         except DownloadFailed as error:
             problems = [str(error)]
         if not problems:
-            stamp.touch()
+            self.stamp.touch()
         return problems
 
 
