@@ -40,7 +40,7 @@ def fixed_in_code(
         for other in (other for other in fixed if not (spec.connect or {}).get(other)):
             reason = (
                 f"the variables from which it reads the address of {other} in {environment.name}, since "
-                f"{fixed[other]} is never deployed. Change the code to read them first"
+                f"{fixed[other]} is never deployed. If the code reads none, change it first"
             )
             yield Missing(field=f"services.{name}.connect.{other}", reason=reason)
 

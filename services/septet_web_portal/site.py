@@ -29,7 +29,11 @@ def render_site(
     documents = runbooks | {
         path: "documents/threat-model.html" for path in markdown if path.match(security.threat_model)
     }
+    # ./idp keeps local secrets out of every build context.
+    contexts = {service.context for service in platform.services.values() if not service.image}
+    is_outside = not contexts.isdisjoint([".", platform.layout.folder])
     values = {
+        "env_file": f"~/.local/state/septet/{platform.name}/.env" if is_outside else platform.layout.place(".env"),
         "platform": platform,
         "members": members,
         "names": names,

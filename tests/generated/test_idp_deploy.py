@@ -109,7 +109,7 @@ def test_a_ready_image_is_deployed_as_it_is(idp):
 
 def test_a_job_is_run_and_not_started(idp):
     assert "./idp run report" in idp("up", "report", code=2).stderr
-    assert "docker compose run --rm --build report" in idp("run", "report").calls
+    assert "docker compose run --rm report" in idp("run", "report").calls
 
 
 def test_the_sbom_is_of_the_built_image(idp):

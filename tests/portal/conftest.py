@@ -28,8 +28,10 @@ def varied():
         "purge": {"kind": "job", "uses": ["db"]},
         "pictures": {"image": "nginx:latest", "port": 80},
     }
+    services["odd"] |= {"volumes": {"uploads": "/uploads"}, "files": {"conf/": "/etc/odd"}}
+    services["odd"]["processes"] = {"worker": {"command": ["run", HOSTILE], "env": {"VALUE": HOSTILE}}}
     resources = {
-        "db": {"type": "postgres", "version": 15, "owner": HOSTILE, "description": HOSTILE},
+        "db": {"type": "postgres", "version": 15, "owner": HOSTILE, "description": HOSTILE, "init": ["schema.sql"]},
         "cache": {"type": "redis"},
         "legacy": {"type": "mysql", "url_from": "LEGACY_URL"},
     }
