@@ -26,7 +26,7 @@ class Blocker(Contract):
     evidence: Evidence
     fix: Text
     variable: Variable | None = Field(None, description="It is settled once the spec gives the service this.")
-    field: Text | None = Field(None, description="Or once the service has this field, as a dotted path.")
+    field: Text | None = Field(None, description="Or once this field of the service, a dotted path, is edited.")
 
 
 class Need(Contract):

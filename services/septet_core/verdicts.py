@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from septet_schemas.base import Contract
 from septet_schemas.facts import ArchitectFacts
+from septet_schemas.lock import Surveyed
 from septet_schemas.plan import Service
 from septet_schemas.spec import LocalService, ServiceSpec
 from septet_schemas.survey import Blocker
@@ -17,11 +18,12 @@ class Verdict(Contract):
 
 
 def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
-    blockers = (platform.lock.surveyed and platform.lock.surveyed.blockers) or []
-    specs = platform.spec.services or {}
+    surveyed = platform.lock.surveyed or Surveyed()
+    specs, found = platform.requested.services or {}, (surveyed.spec and surveyed.spec.services) or {}
     verdicts = []
     for name, service in ((name, service) for name, service in platform.services.items() if service.adopted):
-        open_ones = [b for b in blockers if b.service == name and not _is_settled(b, service, specs[name])]
+        own = (blocker for blocker in surveyed.blockers or [] if blocker.service == name)
+        open_ones = [blocker for blocker in own if not _is_settled(blocker, service, specs[name], found.get(name))]
         local = service.local or LocalService()
         given = {*(local.random_secrets or []), *(local.env or {})}
         given |= {secret for listed in (local.secrets_from or {}).values() for secret in listed}
@@ -38,13 +40,17 @@ def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
     return verdicts
 
 
-def _is_settled(blocker: Blocker, service: Service, spec: ServiceSpec) -> bool:
-    """The survey's other blockers last until the next survey."""
+def _is_settled(blocker: Blocker, service: Service, spec: ServiceSpec, found: ServiceSpec | None) -> bool:
+    """A blocker that names neither a variable nor a field lasts until the next survey."""
     if blocker.variable:
         linked = (name for link in (*service.uses, *service.calls) for name in (link.variable, *link.also))
         local = (service.local and service.local.env) or {}
         return blocker.variable in {*service.env, *service.secrets, *local, *linked}
-    value: Any = spec.model_dump(mode="json", exclude_none=True)
-    for key in (blocker.field or "").split("."):
+    return bool(blocker.field) and _field(spec, blocker.field) not in (None, _field(found, blocker.field))
+
+
+def _field(spec: ServiceSpec | None, path: str | None) -> Any:
+    value: Any = spec and spec.model_dump(mode="json", exclude_none=True)
+    for key in (path or "").split("."):
         value = value.get(key) if isinstance(value, dict) else None
-    return value is not None
+    return value or None

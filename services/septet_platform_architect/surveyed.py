@@ -113,7 +113,8 @@ class FromSurvey:
             raise InputError("the survey: " + not_one_of(need.type, "a type of resource", load_catalog().resources))
         wanted = names.valid_name(need.name or "") or f"{service}-{entry.name_suffix}"
         if (need.type, wanted) not in self._shared:
-            name = wanted
+            # A hash would say less than the plain suffix does.
+            name = wanted if len(wanted) <= names.MAX_NAME_LENGTH else entry.name_suffix
             while names.fitted(name, names.MAX_NAME_LENGTH) in self._names:
                 name += f"-{entry.name_suffix}"
             name = self._shared[need.type, wanted] = names.fitted(name, names.MAX_NAME_LENGTH)

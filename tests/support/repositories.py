@@ -2,6 +2,9 @@
 
 import json
 
+from septet.survey import survey
+from septet_platform_architect.surveyed import FromSurvey
+
 FLASK = "from flask import Flask\n\napp = Flask(__name__)\n"
 FASTAPI = "from fastapi import FastAPI\n\napp = FastAPI()\n"
 EXPRESS = "const app = require('express')();\napp.listen(process.env.PORT || 4000);\n"
@@ -38,6 +41,32 @@ def make(folder, files):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
+
+
+class Adopted:
+    """A survey, and the spec that comes of it."""
+
+    def __init__(self, folder):
+        self.survey = survey(folder)
+        spec = FromSurvey(self.survey).record().spec.to_data()
+        self.services, self.resources = spec["services"], spec["resources"]
+
+    @property
+    def service(self):
+        (only,) = self.services.values()
+        return only
+
+    @property
+    def resource(self):
+        (only,) = self.resources.values()
+        return only
+
+    def reports(self, text):
+        return any(text in str(setting) for setting in self.survey.not_carried or [])
+
+
+def adopted(parent, files):
+    return Adopted(make(parent / "shop", files))
 
 
 def snapshot(folder):

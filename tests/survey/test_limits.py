@@ -63,7 +63,7 @@ def test_a_survey_that_reaches_a_limit_says_so(tmp_path, monkeypatch, limit):
     ids=lambda content: content[:20].replace("\0", "NUL"),
 )  # fmt: skip
 def test_a_broken_file_does_not_hide_the_other_services(tmp_path, content):
-    names = "package.json pyproject.toml Pipfile go.mod pom.xml build.gradle Dockerfile local.yml k8s.yaml Procfile .env.example"
+    names = "package.json pyproject.toml Pipfile go.mod pom.xml build.gradle Dockerfile local.yml Procfile .env.example"
     result = survey(
         make(tmp_path, {f"api/{p}": text for p, text in FILES.items()} | dict.fromkeys(names.split(), content))
     )

@@ -14,6 +14,7 @@ from septet.survey.packaging import Packaged
 from septet.survey.paths import join, name_of
 from septet.survey.projects import find_projects
 from septet.survey.service import Profile
+from septet.survey.sharing import settle_sharing
 from septet.survey.tree import Tree
 from septet.survey.workloads import NO_WORKLOAD, Workload, read_workloads
 from septet_core.catalog import CONTAINER
@@ -44,13 +45,16 @@ def survey(folder: Path, ours: Collection[str] = ()) -> Survey:
     profiles = [Profile(tree, p, n, _workload_of(tree, p, n, workloads)) for p, n in zip(projects, names, strict=True)]
     peers: dict[Profile, Peer] = {profile: peer for profile in profiles if (peer := profile.locate())}
     directory = Directory(list(peers.values()), [*deployed, *containers])
+    for profile in peers:
+        profile.describe(stores, directory)
+    settle_sharing({profile.name: profile.servers for profile in peers})
     found: dict[Profile, FoundService] = {}
     unsupported = []
     for profile in profiles:
         project, reason = profile.project, None
         try:
             if profile in peers:
-                found[profile] = profile.describe(stores, directory)
+                found[profile] = profile.finish()
             else:
                 reason = shortfalls.why_left_out(project, projects)
         except ValidationError as error:

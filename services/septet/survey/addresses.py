@@ -84,6 +84,7 @@ def keyword_address(text: str) -> Address | None:
     if len(pairs) < 2 or not pairs.keys() & {"host", "database"}:
         return None
     parts = {part: _literal(match["value"]) for part, match in pairs.items()}
+    parts.setdefault("host", LOOPBACK[0])
     return Address(**parts, start=min(match.start() for match in pairs.values()))
 
 

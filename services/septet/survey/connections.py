@@ -21,12 +21,12 @@ IN_SOURCE = {
 _OWN_WORDS = {kind: kind.upper() for kind in SCHEMES} | {
     "postgres": "POSTGRES|POSTGRESQL|PG",
     "mysql": "MYSQL|MARIADB",
-    "mongodb": "MONGO|MONGODB|MONGOOSE",
+    "mongodb": "MONGO|MONGODB|MONGOOSE|ATLAS",
     "redis": "REDIS|VALKEY",
     "rabbitmq": "RABBITMQ|RABBIT_MQ|RABBIT|AMQP|RMQ",
 }
 _PARTS = {
-    "URL|URI|DSN|SOURCE|CONNECTION_?(STRING|URL|URI)|CONN(_STR(ING)?)?|STRING": "{url}",
+    "URL|URI|DSN|SOURCE|CONNECTION_?(STRING|URL|URI)|CONN(ECT|_?STR(ING)?)?|STRING": "{url}",
     "HOST|HOSTNAME|SERVER|IP": "{host}",
     "ADDR|ADDRESS|BROKERS?|(BOOTSTRAP_)?SERVERS": "{host}:{port}",
     "PORT": "{port}",
@@ -59,7 +59,7 @@ class Connections:
             parts = {n: p for n in names if (p := _by_name(n, kind, f"^({prefixes})")) and p != "{url}"} | parts
         if kind == "mysql" and self.app.runtime.value == "go":
             return {
-                name: _FOR_GO_MYSQL if part == "{url}" and not self._value(name) else part
+                name: _FOR_GO_MYSQL if part == "{url}" and not self.value_of(name) else part
                 for name, part in parts.items()
             }
         return parts
@@ -69,14 +69,14 @@ class Connections:
         parts = self.to(kind, is_main=kind in DATABASES)
         return [read for name, read in self.variables.items() if re.search("url|host", parts.get(name, ""))]
 
-    def _value(self, name: str) -> str:
+    def value_of(self, name: str) -> str:
         """Its sample, or else the default that the source gives it."""
         default = self.variables[name].default if name in self.variables else ""
         return self.samples.get(name) or default
 
     def _part(self, name: str, kind: str, is_main: bool) -> str | None:
         """The form of its value says most, and its name the rest."""
-        value = self._value(name)
+        value = self.value_of(name)
         if template := as_template(value, kind):
             return template
         if any(as_template(value, other) for other in SCHEMES if other not in ("postgres", "mysql") or not is_main):
@@ -88,7 +88,10 @@ class Connections:
             part = "{host}"
         elif host not in self.store_hosts and not _names_another(name, kind):
             words = _OWN_WORDS[kind] + ("|DB|DATABASE|SQL|TYPEORM|RDS" if is_main else "")
-            part = _by_name(name, kind, f"(^|_)({words})")
+            is_bare = re.fullmatch(
+                _OWN_WORDS[kind] + ("|DSN|CONN(ECTION)?_?STR(ING)?" if is_main else ""), name.upper()
+            )
+            part = "{url}" if is_bare and not value.isalnum() else _by_name(name, kind, f"(^|_)({words})")
         if part and listed:
             return keyword_template(value)
         if (
@@ -116,9 +119,11 @@ class Connections:
         words = _OWN_WORDS[kind] + ("|DB|DATABASE" if is_main else "")
         switch = re.compile(rf"(^|_)({words})_?(USE_)?(SSL|TLS)(_?(?P<mode>MODE)|_ENABLED?|_REQUIRED?)?$")
         found = {name: match for name in (*self.variables, *self.samples) if (match := switch.search(name))}
-        modes = {n for n, match in found.items() if match["mode"] or self._value(n) in ("require", "disable", "prefer")}
+        modes = {
+            n for n, match in found.items() if match["mode"] or self.value_of(n) in ("require", "disable", "prefer")
+        }
         return {
-            n: "disable" if n in modes else "false" for n in found if n in modes or self._value(n).lower() == "true"
+            n: "disable" if n in modes else "false" for n in found if n in modes or self.value_of(n).lower() == "true"
         }
 
     def is_switched_off(self, kind: str) -> bool:
@@ -156,7 +161,7 @@ def _by_name(name: str, kind: str, front: str) -> str | None:
     found = (
         part
         for ends, part in _PARTS.items()
-        if re.search(rf"{front}_?((DB|MAIN|ROOT|MASTER)_)?({ends})$", name.upper())
+        if re.search(rf"{front}_{{0,2}}((DB|MAIN|ROOT|MASTER)_)?({ends})$", name.upper())
     )
     part = next(found, None)
     return None if part == "{database}" and kind not in DATABASES else part

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from septet.survey.addresses import DATABASES, Address, find_addresses, without_tls
 from septet.survey.clues import Clue, unsure
 from septet.survey.draft import Draft
+from septet.survey.local_match import match_code, unset_parts
 from septet.survey.logins import find_login
 from septet.survey.needs import Needs
 from septet.survey.processes import WORKER_VARIABLES
@@ -22,6 +23,10 @@ _LIBPQ = {
     "PGUSER": "{user}",
     "PGPASSWORD": "{password}",
     "PGDATABASE": "{database}",
+}
+_JDBC_VARIABLES = {
+    "quarkus": ("QUARKUS_DATASOURCE_JDBC_URL", "QUARKUS_DATASOURCE_USERNAME", "QUARKUS_DATASOURCE_PASSWORD"),
+    "micronaut": ("DATASOURCES_DEFAULT_URL", "DATASOURCES_DEFAULT_USERNAME", "DATASOURCES_DEFAULT_PASSWORD"),
 }
 # SQLAlchemy takes its default driver unless the URL names another.
 _DIALECTS = {
@@ -62,8 +67,17 @@ class Datastores:
         self.draft.local_env |= needs.connections.tls_switches(kind, is_main=kind == needs.main)
         if kind == "postgres" and self._demands_tls and not any("sslmode" in text for text in variables.values()):
             self.draft.local_env["PGSSLMODE"] = "disable"
-        need = need.model_copy(update={"variables": variables, "name": need.name or self._name_by_address(need)})
-        return Server(needs.tree, needs.app, need, needs.store_of(kind), self.draft)
+        variables |= self._of_its_framework(kind)
+        database = self._database_named(need)
+        need = need.model_copy(update={"variables": variables, "name": self._name(need, database)})
+        return Server(needs.tree, needs.app, need, needs.store_of(kind), self.draft, database)
+
+    def _of_its_framework(self, kind: str) -> dict[str, str]:
+        framework = self.needs.app.framework
+        if kind not in _SQL or not framework or framework.value not in _JDBC_VARIABLES:
+            return {}
+        url = f"jdbc:{'postgresql' if kind == 'postgres' else kind}://{{host}}:{{port}}/{{database}}"
+        return dict(zip(_JDBC_VARIABLES[framework.value], (url, "{user}", "{password}"), strict=True))
 
     @property
     def _demands_tls(self) -> bool:
@@ -74,65 +88,65 @@ class Datastores:
         needs = self.needs
         if kind == "postgres" and self._demands_tls:
             return without_tls(template)
-        if (
-            template == "{url}"
-            and needs.app.runtime.value == "python"
-            and "://" not in needs.connections.samples.get(name, "")
-        ):
-            driver = needs.app.drivers.get(kind)
-            for pattern, scheme in _DIALECTS.get(kind, {}).items():
-                if (
-                    driver
-                    and ("async" in pattern or "pymysql" in driver.says)
-                    and needs.tree.find(needs.app.sources, pattern)
-                ):
-                    return f"{scheme}://{{user}}:{{password}}@{{host}}:{{port}}/{{database}}"
+        driver = needs.app.drivers.get(kind)
+        is_unsampled = template == "{url}" and "://" not in needs.connections.samples.get(name, "")
+        for pattern, scheme in _DIALECTS.get(kind, {}).items() if driver and is_unsampled else ():
+            is_installed = "async" in pattern or "pymysql" in needs.app.dependencies
+            if is_installed and needs.tree.find(needs.app.sources, pattern):
+                return f"{scheme}://{{user}}:{{password}}@{{host}}:{{port}}/{{database}}"
         return template
 
-    def _name_by_address(self, need: Need) -> str | None:
+    def _database_named(self, need: Need) -> str | None:
+        connections, kind = self.needs.connections, need.type
+        own = [connections.value_of(name) for name in need.variables]
+        values = [*own, *(clue.value for clue in self.needs.app.settings.values())]
+        in_urls = (address.database for value in values for address in find_addresses(value, kind))
+        alone = (connections.value_of(name) for name, template in need.variables.items() if template == "{database}")
+        return next(filter(valid_name, filter(None, (*in_urls, *alone))), None) if kind in DATABASES else None
+
+    def _name(self, need: Need, database: str | None) -> str | None:
         """With no container for it, services that are given the same address still mean the same datastore."""
-        needs, kind = self.needs, need.type
-        values = [*needs.connections.samples.values(), *(clue.value for clue in needs.app.settings.values())]
-        named = (address.database for value in values for address in find_addresses(value, kind))
-        by_part = (needs.connections.samples.get(name) for name, text in need.variables.items() if text == "{database}")
-        database = next(filter(None, (*named, *by_part)), None)
-        suffix = load_catalog().resources[kind].name_suffix
-        if kind not in DATABASES:
-            is_given = any(name in needs.connections.samples for name in need.variables)
-            return kind if is_given and needs.has_neighbours else None
-        if not needs.has_neighbours:
-            return None
-        if not need.evidence.file.startswith(f"{needs.app.path}/") and needs.app.path != "." and needs.app.chosen:
+        needs, app, store = self.needs, self.needs.app, self.needs.store_of(need.type)
+        suffix = load_catalog().resources[need.type].name_suffix
+        if store and store.is_manifest and store.aliases:
+            return store.aliases[0][:40]
+        if need.name or not needs.has_neighbours:
+            return need.name
+        if need.type not in DATABASES:
+            return need.type if any(name in needs.connections.samples for name in need.variables) else None
+        if app.chosen and app.path != "." and not need.evidence.file.startswith(f"{app.path}/"):
             return suffix  # A package of the workspace holds the schema for all of them.
-        return (
-            f"{valid_name(database)[:25].removesuffix(f'-{suffix}')}-{suffix}"
-            if database and valid_name(database)
-            else None
-        )
+        return database and f"{valid_name(database)[:25].removesuffix(f'-{suffix}')}-{suffix}"
 
     def _match_code(self, server: Server) -> None:
         needs, need = self.needs, server.need
         kind, store = need.type, server.store
-        # A framework reads its own variables, and a worker's variable does not reach the service's code.
-        read = [
-            template
-            for name, template in need.variables.items()
-            if name in needs.app.connect.get(kind, {}) or (self.reads.mentions(name) and name != "RQ_REDIS_URL")
-        ]
         for host in (host for host in (store.hosts if store else []) if host != valid_name(need.name or "")):
             if any(re.search(rf"(?<![\w.-]){re.escape(host)}[:\s]", f"{clue.value} ") for clue in self.commands):
                 server.answer_to(host, need.evidence)
-        if not (unmet := server.unmet(read)):
+        # A framework reads its own variables, and a worker's variable does not reach the service's code.
+        known = {*needs.app.connect.get(kind, {}), *self._of_its_framework(kind)}
+        read = {name: text for name, text in need.variables.items() if name in known or self.reads.mentions(name)}
+        if not (unset := unset_parts(server, list(read.values()))):
             return
         written = find_login(needs.tree, needs.app, kind, self.commands, is_main=kind == needs.main)
-        if written:
-            server.match_code(written, unmet)
-        elif kind in _SQL and not server.unmet(list(need.variables.values())):
-            return  # Its settings are read in a way that the survey does not follow.
-        elif kind in _SQL and "host" in unmet:
-            says = f"it reads no variable that names {kind}, as far as can be seen; name yours under `connect`"
-            self.draft.doubts[kind] = unsure(need.evidence, says)
-            server.need = need.model_copy(update={"variables": (_LIBPQ if kind == "postgres" else {}) | need.variables})
-        elif unmet := server.unmet(list(need.variables.values())):
-            evidence = unsure(need.evidence, f"it reads no variable for the {' and '.join(sorted(unmet))} of {kind}")
-            server.match_code(Clue(Address(host=store.name if store else None), evidence), unmet)
+        if written and (written.value.host or "host" not in unset):
+            match_code(server, written, unset)
+        # Variables that it is given may be read in a way that the survey does not follow.
+        elif unset := unset_parts(server, [text for name, text in need.variables.items() if name != "RQ_REDIS_URL"]):
+            self._match_defaults(server, unset)
+
+    def _match_defaults(self, server: Server, unset: set[str]) -> None:
+        """Nothing is written down, so it may be leaving these parts to its driver."""
+        needs, need, kind = self.needs, server.need, server.need.type
+        evidence = unsure(need.evidence, f"it reads no variable for the {' and '.join(sorted(unset))} of {kind}")
+        if "host" not in unset or kind == "redis":
+            match_code(server, Clue(Address(host=server.store.name if server.store else None), evidence), unset)
+        elif kind == "postgres" and needs.tree.find(needs.app.sources, r"new (pg\.)?(Pool|Client)\(\)"):
+            server.need = need.model_copy(update={"variables": _LIBPQ | need.variables})
+        elif needs.app.runtime.value not in load_catalog().runtimes:
+            self.draft.doubts[kind] = evidence
+        else:
+            says = f"nothing shows how it is told the address of {server.entry.title}"
+            fix = f"Name its variables under `connect`, or let it read {server.entry.variable}."
+            self.draft.block(need.evidence.model_copy(update={"says": says}), fix, field="connect")

@@ -88,6 +88,8 @@ class Environment:
         if name == "PORT":
             port = draft.settings.get("port")
             return setting.carry(None if value == str(port) else f"is set from `port`, which is {port or 'unset'}")
+        if name.startswith(("COMPOSE_", "DOCKER_")):
+            return setting.omit("is a setting of Docker's")
         own = draft.env.get(name) or (self._in_image.get(name) if setting.origin is not Origin.DEPLOYMENT else None)
         if own is not None:
             return setting.carry() if own == value else setting.omit("gives way to the value that its image needs")
@@ -112,7 +114,8 @@ class Environment:
             return self._ask_if_needed(name, setting, "has no value, and the service seems to run without one")
         if is_secret(name, setting):
             return self._ask_if_needed(name, setting, "is a secret that the service seems to run without")
-        is_local = setting.origin is Origin.DEVELOPMENT or _FOR_A_LAPTOP.search(value) or "DEBUG" in name
+        is_debugging = re.search("DEBUG|RELOAD", name) and value.lower() not in ("0", "false", "no", "off")
+        is_local = setting.origin is Origin.DEVELOPMENT or _FOR_A_LAPTOP.search(value) or is_debugging
         (draft.local_env if is_local else draft.env)[name] = value
         draft.evidence.setdefault("local.env" if is_local else "env", setting.says(f"sets {name}"))
         return setting.carry()
@@ -134,6 +137,7 @@ class Environment:
         """Returns whether the address is settled. Any other is a value like the rest."""
         directory = self.directory
         peer, is_for_browsers = directory.peer_at(destination), bool(_FOR_A_BROWSER.search(name))
+        is_for_browsers |= self.project.app.is_static
         is_local = destination.is_loopback
         if destination.host == "0.0.0.0" and not destination.scheme:
             return False  # It listens there.
@@ -158,6 +162,11 @@ class Environment:
         else:
             self.draft.local_env[name] = setting.value
             setting.carry(f"is required, and points at {place}, where the platform runs nothing")
+            if container and not re.search("MAIL|SMTP", name):
+                evidence = setting.says(f"{name} is required, and points at {place}, which the platform does not run")
+                self.draft.block(
+                    evidence, "Add that as a service with an `image`, and name it under `calls`.", field="calls"
+                )
         return True
 
     def _connect_siblings(self, settings: dict[str, Setting]) -> None:
@@ -202,7 +211,7 @@ class Environment:
         value, variable = setting.value if setting else "", self.reads.variables.get(name)
         if "*" in value or not self.reads.mentions(name):
             return
-        hosts = list(dict.fromkeys([*re.findall(r"[\w.-]+", value), "localhost", "127.0.0.1", self.name]))
+        hosts = list(dict.fromkeys([*re.findall(r"\[[:\d]+\]|[\w.-]+", value), "localhost", "127.0.0.1", self.name]))
         joint = (
             " "
             if " " in value.replace(", ", ",") or (variable and re.search(r"split\((. .)?\)", variable.line))

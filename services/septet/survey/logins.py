@@ -9,6 +9,7 @@ from septet.survey.app import App
 from septet.survey.clues import Clue
 from septet.survey.connections import IN_SOURCE
 from septet.survey.tree import Tree
+from septet_core.catalog import load_catalog
 from septet_schemas.survey import Evidence
 
 _KEYS = {
@@ -19,8 +20,8 @@ _KEYS = {
     "database": "database|db|db_?name|name",
 }
 _FIELD = re.compile(
-    rf"""(?i)(?<![a-z])(?:db|pg|my?sql|mongo|redis)?(?P<key>{"|".join(_KEYS.values())})["']?\]? ?(?::=|[:=]) ?"""
-    r"""(?:\[|\[\]string\{)?(?:["'](?P<text>[^"'\n${}]{0,100})["']|(?P<number>\d{2,5})\b)"""
+    rf"""(?i)(?<![a-z])(?:db|pg|my?sql|mongo|redis)?(?P<key>{"|".join(_KEYS.values())})["']?\]?"""
+    r""" {0,12}(?::=|[:=]) {0,12}(?:\[|\[\]string\{)?(?:["'](?P<text>[^"'\n${}]{0,100})["']|(?P<number>\d{2,5})\b)"""
 )
 _POSITIONAL = {
     r"""new Sequelize\(\s*["'](?P<database>[\w-]+)["'],\s*["'](?P<user>\w+)["'],\s*["'](?P<password>[^"'\n]*)["']""",
@@ -49,8 +50,14 @@ def _in_source(tree: Tree, app: App, kind: str, words: str) -> Iterator[Clue[Add
         text = tree.code(path)
         strings = re.finditer(r"""["`]([^"`\n]{0,300}(?i:host|server|dbname)=[^"`\n]{0,300})["`]""", text)
         listed = (keyword_address(string[1]) for string in strings) if kind in ("postgres", "mysql") else ()
-        address = next(iter(find_addresses(text, kind)), None) or next(filter(None, listed), None)
-        address = _with_arguments(text, address or _from_fields(text, path, kind, words))
+        port = load_catalog().resources[kind].port
+        bare = (
+            Address(host=m[1], start=m.start()) for m in re.finditer(rf"""["']([\w.-]{{1,100}}):{port}["']""", text)
+        )
+        found = (*find_addresses(text, kind), *listed, _from_fields(text, path, kind, words), *bare)
+        # One that is put together at run time says nothing, though its parts may be fields nearby.
+        address = next((a for a in found if a and (a.host or a.user or a.database or a.password == "")), None)
+        address = _with_arguments(text, address)
         if address:
             line = text.count("\n", 0, address.start or text.find(address.host or "")) + 1
             yield Clue(address, Evidence(file=path, line=line, says=f"the address of {kind} is written here"))
@@ -58,7 +65,7 @@ def _in_source(tree: Tree, app: App, kind: str, words: str) -> Iterator[Clue[Add
 
 def _with_arguments(text: str, address: Address | None) -> Address | None:
     for call in filter(None, (re.search(pattern, text) for pattern in sorted(_POSITIONAL))):
-        return replace(address or Address(start=call.start()), **call.groupdict())  # type: ignore[arg-type]
+        return replace(address or Address(host=LOOPBACK[0], start=call.start()), **call.groupdict())  # type: ignore[arg-type]
     return address
 
 

@@ -12,6 +12,7 @@ from septet.survey.packaging import Packaged
 from septet.survey.paths import folder_of, join, name_of, upwards
 from septet.survey.tree import ENV_EXAMPLE, Tree
 from septet_core.names import MAX_NAME_LENGTH, fitted, valid_name
+from septet_schemas.survey import Evidence
 
 _OF_A_TOOLCHAIN = re.compile(
     r"(^|/)(node_modules|\.m2|\.gradle|\.?venv|\.cache|\.next|\.npm|site-packages|go/pkg|dist)(/|$)"
@@ -22,7 +23,9 @@ _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
 _NEEDS_AN_ENV_FILE = (
     r"err\w* :?= godotenv\.(Over)?[lL]oad\([^)\n]*\)[;\s]+(if )?err\w* != nil \{[^}]{0,200}(Fatal|panic|Exit|return)"
     r"|process\.loadEnvFile\(|Dotenv\.(configure\(\)\.)?load\(\)"
-    r"""|viper\.SetConfig(File\("\.env"|Type\("env")|cleanenv\.ReadConfig\("\.env"|dotenv-safe"""
+    r"""|cleanenv\.ReadConfig\("\.env"|dotenv-safe"""
+    r"""|viper\.SetConfig(File\("\.env"|Type\("env")[\s\S]{0,400}?ReadInConfig\(\)[;\s]+(if )?err\w* != nil """
+    r"""\{[^}]{0,200}(Fatal|panic|Exit|return)"""
 )
 _EXAMPLE_ENDING = re.compile(r"[._-](example|sample|dist|template)(?=\.|$)")
 
@@ -115,9 +118,11 @@ def supply_missing_files(tree: Tree, project: Packaged, image: Image, draft: Dra
     for example in (path for path in examples if not ENV_EXAMPLE.match(name_of(path))):
         wanted = join(folder_of(example), _EXAMPLE_ENDING.sub("", name_of(example)))
         is_settings = re.search(r"(?i)conf|settings|secret|app", name_of(wanted)) and wanted not in tree.paths
-        if is_settings and (hit := tree.find(app.sources, _named(wanted))) and (target := image.place(wanted)):
+        is_read = tree.find(app.sources, _named(wanted)) or example in {c.evidence.file for c in app.settings.values()}
+        if is_settings and is_read and (target := image.place(wanted)):
             draft.local.setdefault("files", {})[example] = target
-            draft.evidence.setdefault("local.files", hit.says(f"reads {name_of(wanted)}, which a checkout lacks"))
+            evidence = Evidence(file=example, says=f"stands in for {name_of(wanted)}, which a checkout lacks")
+            draft.evidence.setdefault("local.files", evidence)
 
     hit = tree.find(app.sources, _NEEDS_AN_ENV_FILE)
     evidence = hit.says("stops without an env file") if hit else image.command.evidence if image.command else None

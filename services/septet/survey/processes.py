@@ -97,7 +97,7 @@ class Processes:
     def _take_procfile(self) -> None:
         app = self.project.app
         for name, hit in processes_of(self.tree, app).items():
-            is_main = self.image.command and hit[2] in self.image.command.value
+            is_main = self.image.command and self.image.command.evidence == hit.says("its process")
             if name in ("web", "release") or is_main:
                 continue
             evidence, known = hit.says(f"its process {name}"), self.draft.settings.get("processes", {})

@@ -1,4 +1,4 @@
-"""How the platform runs a datastore that a service needs: its version, image, scripts and local login."""
+"""How the platform runs a datastore that a service needs: its version, image and init scripts."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from septet.survey.addresses import DATABASES, LOOPBACK, Address
+from septet.survey.addresses import Address
 from septet.survey.app import App
 from septet.survey.clues import Clue
 from septet.survey.container import Container
@@ -14,13 +14,12 @@ from septet.survey.draft import Draft
 from septet.survey.paths import folder_of, join, name_of
 from septet.survey.tree import Tree
 from septet_core.catalog import load_catalog
-from septet_core.catalog.resource_type import PLACEHOLDER, ROOT_LOGIN
-from septet_core.names import image_name, valid_name
+from septet_core.catalog.resource_type import ROOT_LOGIN
+from septet_core.names import image_name
 from septet_core.policy.images import check_image
-from septet_core.redaction import mask_odd_words
 from septet_schemas.spec import ResourceSpec
 from septet_schemas.survey import Evidence, Need
-from septet_schemas.values import HostName, LocalPassword, LoginName, Source
+from septet_schemas.values import LocalPassword, LoginName, Source
 
 # What shows that an application needs each extension: its image, or its own files.
 _EXTENSIONS = {
@@ -31,7 +30,7 @@ _THEIR_LOGIN = {
     "user": r"(POSTGRES(QL)?|MYSQL|MARIADB|MONGO_INITDB_ROOT|RABBITMQ_DEFAULT)_USER(NAME)?",
     "database": r"POSTGRES_DB|(POSTGRESQL|MYSQL|MARIADB|MONGO_INITDB)_DATABASE",
 }
-_DEFAULT_USERS = {"postgres": "postgres", "mysql": ROOT_LOGIN, "rabbitmq": "guest"}
+DEFAULT_USERS = {"postgres": "postgres", "mysql": ROOT_LOGIN, "rabbitmq": "guest"}
 _SCRIPT = re.compile(r".*\.(sql|sh|js|sql\.gz)")
 
 
@@ -42,9 +41,11 @@ class Server:
     need: Need
     store: Container | None
     draft: Draft
+    database: str | None  # The one that the service's own settings name.
     settings: dict[str, Any] = field(default_factory=dict)
     local: dict[str, Any] = field(default_factory=dict)
     reasons: dict[str, Evidence] = field(default_factory=dict)
+    creates_database: bool = False  # By one of its scripts.
     localhost_port: int | None = None  # Where the service expects it on its own localhost.
 
     def __post_init__(self) -> None:
@@ -131,27 +132,33 @@ class Server:
         """Scripts that name a user or a database work only on a server that has it."""
         if "init" in self.settings:
             return
-        if odd := next((path for path in scripts.value if not _is_valid(Source, path)), None):
+        if odd := next((path for path in scripts.value if not is_valid(Source, path)), None):
             self.draft.block(scripts.evidence, f"Rename {odd}, so that the spec's `init` can name it.")
             return
         self._set("init", scripts.value, scripts.evidence)
         files = [file for path in scripts.value for file in self.tree.beside(path.removesuffix("/")) or [path]]
-        text, theirs = "\n".join(map(self.tree.text, files)), self._their_login()
+        text, theirs = "\n".join(map(self.tree.text, files)), self.their_login
         used = re.search(r"""(?im)^(?:use|\\c|\\connect) +[`"]?([\w-]+)""", text)
-        for part, name in (("user", theirs.user), ("database", used[1] if used else theirs.database)):
-            if name and re.search(rf"\b{re.escape(name)}\b", text) and self.need.type != "mongodb":
-                self._match(part, name, scripts.evidence)
-        if used and self.need.type == "postgres" and re.search(rf"(?i)create database \W?{used[1]}\b", text):
+        candidates = [self.database, used[1] if used else None, theirs.database]
+        database = next((name for name in candidates if name and re.search(rf"\b{re.escape(name)}\b", text)), None)
+        if self.need.type == "mongodb":
+            database = database or self.database
+        elif theirs.user and re.search(rf"\b{re.escape(theirs.user)}\b", text):
+            self.set_local("user", theirs.user, scripts.evidence)
+        if not database or not is_valid(LoginName, database):
+            return
+        if re.search(rf"(?i)create (database|schema).{{0,40}}\b{re.escape(database)}\b|getSiblingDB", text):
             # The script would fail if the server had created that database already.
-            self.local.pop("database", None)
-            self.name_database(used[1])
-        if self.need.type == "mysql" and re.search(r"(?im)^create (database|schema) (?!if|/\*)", text) and used:
-            self.local.pop("database", None)
-            self._match("user", ROOT_LOGIN, scripts.evidence)
-            self.name_database(used[1])
+            self._name_database(database)
+            if self.entry.as_root:  # No other user may create one.
+                self.set_local("user", ROOT_LOGIN, scripts.evidence)
+        else:
+            self.set_local("database", database, scripts.evidence)
 
-    def name_database(self, database: str) -> None:
+    def _name_database(self, database: str) -> None:
         """For a database that a script creates, beside the one that the server starts with."""
+        self.creates_database = True
+        self.local.pop("database", None)
         url = self.entry.source["url"]
         variables = self.need.variables or {self.entry.variable: "{url}"}
         filled = {name: text.replace("{url}", url).replace("{database}", database) for name, text in variables.items()}
@@ -169,78 +176,26 @@ class Server:
         store.carry("healthcheck", "user")
         store.omit("is not published; set the resource's `host_port` to reach it from this machine", "ports")
 
-    def _their_login(self) -> Address:
+    @property
+    def their_login(self) -> Address:
         """As their Compose file creates it."""
         given = self.store.environment if self.store else {}
         found = {
             part: next((v for n, v in given.items() if re.fullmatch(names, n)), None)
             for part, names in _THEIR_LOGIN.items()
         }
-        user = found["user"] or _DEFAULT_USERS.get(self.need.type)
+        user = found["user"] or DEFAULT_USERS.get(self.need.type)
         return Address(user=user, database=found["database"] or (user if self.need.type == "postgres" else None))
 
-    def _match(self, part: str, value: str, evidence: Evidence) -> None:
-        if _is_valid(LocalPassword if part == "password" else LoginName, value):
+    def set_local(self, part: str, value: str, evidence: Evidence) -> None:
+        if is_valid(LocalPassword if part == "password" else LoginName, value):
             self.local[part], self.reasons["local"] = value, evidence
-
-    def unmet(self, variables: list[str]) -> set[str]:
-        """The parts of its address that these templates do not give."""
-        kind = self.need.type
-        given = {part for template in variables for part in PLACEHOLDER.findall(template)}
-        parts = {
-            "host",
-            "password",
-            *(["user"] if kind in _DEFAULT_USERS else []),
-            *(["database"] if kind in ("postgres", "mysql") else []),
-        }
-        return set() if "url" in given else parts - given
-
-    def match_code(self, written: Clue[Address], unmet: set[str]) -> None:
-        """Makes the local server what the code expects, in the parts that no variable sets."""
-        address, theirs, kind = written.value, self._their_login(), self.need.type
-        if "host" in unmet and not self._match_host(written):
-            return None
-        password = address.password or ("guest" if kind == "rabbitmq" else "")
-        if "password" in unmet:
-            # One that looks generated may guard something real, and is not copied.
-            is_copied = _is_valid(LocalPassword, password) and (
-                len(password) < 16 or mask_odd_words(password) == password
-            )
-            if not is_copied and kind != "postgres":
-                return self._block(written, "a password that is not copied into the spec")
-            self._match("password", password if is_copied else "", written.evidence)
-        user = address.user or theirs.user
-        if user and self.entry.has_users and ("user" in unmet or (password and "password" in unmet)):
-            self._match("user", user, written.evidence)
-        if kind == "mysql" and self.local.get("password") == "" and self.local.get("user") != ROOT_LOGIN:
-            del self.local["password"]
-            return self._block(written, "a login whose password cannot be found")
-        if "database" in unmet and kind in DATABASES and (database := address.database or theirs.database):
-            self._match("database", database, written.evidence)
-        return None
-
-    def _match_host(self, written: Clue[Address]) -> bool:
-        host, port = written.value.host or LOOPBACK[0], written.value.port or str(self.entry.port)
-        if host in LOOPBACK[:3] and re.fullmatch(r"[1-9]\d{0,3}|[1-5]\d{4}", port):
-            self.localhost_port = int(port)
-        elif "." in host or port != str(self.entry.port) or not _is_valid(HostName, host):
-            self._block(written, "an address that the local stack cannot take")
-            return False
-        elif host != valid_name(self.need.name or ""):
-            self.answer_to(host, written.evidence)
-        return True
 
     def answer_to(self, host: str, evidence: Evidence) -> None:
         self.local["hosts"], self.reasons["local"] = sorted({*self.local.get("hosts", []), host}), evidence
 
-    def _block(self, written: Clue[Address], what: str) -> None:
-        evidence = written.evidence.model_copy(update={"says": f"it reaches {self.entry.title} by {what}"})
-        self.draft.block(
-            evidence, f"Change the code to read {self.entry.variable}, or a variable that you name under `connect`."
-        )
 
-
-def _is_valid(kind: Any, value: str) -> bool:
+def is_valid(kind: Any, value: str) -> bool:
     try:
         TypeAdapter(kind).validate_python(value)
     except ValidationError:

@@ -72,19 +72,21 @@ class Profile:
         hosts = [name_of(app.path), self.name, *hosts]
         return Peer(self.name, draft.settings.get("port"), self.container, tuple(hosts), self.is_frontend)
 
-    def describe(self, stores: list[Container], directory: Directory) -> FoundService:
+    def describe(self, stores: list[Container], directory: Directory) -> None:
         tree, app, draft = self.tree, self.app, self.draft
         self.processes.take_others(self.others)
         self.containers += self.processes.containers
         settings = self._settings()
         hosts = {host: str(store.kind) for store in stores for host in store.hosts}
-        connections = Connections(app, self.reads.variables, {n: s.value for n, s in settings.items()}, hosts)
+        values = self.image.stage.env | {name: setting.value for name, setting in settings.items()}
+        connections = Connections(app, self.reads.variables, values, hosts)
         needs = Needs(tree, app, self.containers, stores, connections, has_neighbours=len(directory.peers) > 1)
         datastores = Datastores(needs, self.reads, self.processes.commands, draft)
         datastores.connect(needs.find())
         if "migrate" not in draft.settings:
             datastores.initialise(migrations.settle_schema(tree, self.project, self.image, needs.kinds, draft))
 
+        draft.env = {name: value for name, value in draft.env.items() if name not in datastores.connected}
         environment = Environment(
             tree, self.project, self.name, self.image, self.reads, self.port_names, directory, draft, self.containers
         )
@@ -100,13 +102,12 @@ class Profile:
         for container in self.containers:
             container.carry("image", "healthcheck", "build.target")
         self.servers = datastores.servers
-        found = [server.finish() for server in self.servers]
+        draft.doubts |= needs.doubts
+
+    def finish(self) -> FoundService:
+        draft, needs = self.draft, [server.finish() for server in self.servers]
         return FoundService(
-            name=self.name,
-            settings=draft.finish(),
-            needs=found,
-            evidence=draft.evidence,
-            doubts=draft.doubts | needs.doubts,
+            name=self.name, settings=draft.finish(), needs=needs, evidence=draft.evidence, doubts=draft.doubts
         )
 
     def _settings(self) -> dict[str, Setting]:

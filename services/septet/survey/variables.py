@@ -37,7 +37,8 @@ _ASKED = r"!![\w.]{0,60}\b([A-Z]\w+)|\b([A-Z]\w+) ?(?:\?[^?.]|&&)"
 _IS_MISSING = re.compile(r""" ?\(?(?:![\w.]+\) ?(?:\{|throw|$)|not [\w."'()]+:$|[\w."()]+ == "" \{)""")
 _STOPS = re.compile(r"\b(throw|raise|exit|panic|Fatal\w{0,2})\b")
 _DEFAULT = re.compile(
-    r"""["'`]?[)\]]{0,2}!?(?: as \w+)?\)? ?(?:\|\||\?\?|or\b|, ?(?!cast=)[^)\s]|\?\.)|:[^ ]|:.*(?:=|default\()|" +(env)?[dD]efault"""
+    r"""["'`]?[)\]]{0,2}!?(?: as \w+)?\)? ?(?:\|\||\?\?|or\b|, ?(?!cast=)[^)\s]|\?\.)"""
+    r"""|:[^ ]|:.*(?:=|default\()|" +(env)?[dD]efault"""
 )
 _MAY_READ_A_VARIABLE = re.compile(
     r"(?<!compose)\.(sh|[jt]sx|vue|svelte|prisma|ini|properties|conf|template|xml)$|Procfile$"
@@ -87,7 +88,11 @@ class Reads:
         others = [path for path in tree.under(app.path) if _MAY_READ_A_VARIABLE.search(path) and not is_aside(path)]
         settings = {clue.evidence.file for clue in app.settings.values()}
         texts = (tree.code(path) for path in dict.fromkeys([*app.sources, *others, *settings]))
-        return {word for text in texts for word in re.findall(r"\b[A-Z][A-Z0-9_]+\b", text)}
+        # Some libraries look a key such as "db.host" up under its name in capitals.
+        words = (
+            word for text in texts for word in re.findall(r'\b[A-Z][A-Z0-9_]+\b|(?<=")[a-z]+[._][a-z._]+(?=")', text)
+        )
+        return {word.upper().replace(".", "_") for word in words}
 
 
 def read_variables(tree: Tree, sources: list[str]) -> dict[str, Variable]:
