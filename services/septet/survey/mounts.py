@@ -121,8 +121,8 @@ def supply_missing_files(tree: Tree, project: Packaged, image: Image, draft: Dra
         is_read = tree.find(app.sources, _named(wanted)) or example in {c.evidence.file for c in app.settings.values()}
         if is_settings and is_read and (target := image.place(wanted)):
             draft.local.setdefault("files", {})[example] = target
-            evidence = Evidence(file=example, says=f"stands in for {name_of(wanted)}, which a checkout lacks")
-            draft.evidence.setdefault("local.files", evidence)
+            says = f"stands in for {name_of(wanted)}, which a checkout lacks"
+            draft.evidence.setdefault("local.files", Evidence(file=example, says=says))
 
     hit = tree.find(app.sources, _NEEDS_AN_ENV_FILE)
     evidence = hit.says("stops without an env file") if hit else image.command.evidence if image.command else None
