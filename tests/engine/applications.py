@@ -12,7 +12,7 @@ execute_from_command_line(sys.argv)
 """
 DJANGO = {
     "requirements.txt": "Django==5.1.2\nwhitenoise==6.7.0\ngunicorn==23.0.0\n"
-    "dj-database-url==2.2.0\npsycopg[binary]==3.2.3\n",
+    "dj-database-url==2.2.0\npsycopg[binary]==3.2.12\n",
     "Procfile": "web: gunicorn library.wsgi --bind 127.0.0.1:$PORT\n",
     "manage.py": MANAGE,
     "library/__init__.py": "",
@@ -98,7 +98,7 @@ volumes: {pages: {}}
 """,
     "setup/greeting.txt": "hello",
     "setup/tables.sql": "create table visits (id serial);\n",
-    "notes/requirements.txt": "flask==3.0.3\npsycopg[binary]==3.2.3\n",
+    "notes/requirements.txt": "flask==3.0.3\npsycopg[binary]==3.2.12\n",
     "notes/Dockerfile": "FROM python:3.12.14-slim-trixie\nWORKDIR /app\nCOPY . .\n"
     'RUN pip install -r requirements.txt\nEXPOSE 8000\nCMD ["./start.sh"]\n',
     "notes/start.sh": "#!/bin/sh\nexec flask run --port 8000\n",

@@ -335,3 +335,22 @@ def test_stages_that_each_copy_from_all_the_others_are_read_in_time(found):
 def test_home_is_moved_only_if_the_image_keeps_nothing_there(found, install, home):
     service = found(PLAIN_FLASK | {"Dockerfile": f"FROM python\nRUN {install}\nCOPY . .\nCMD a\n"}).settings
     assert (service.env or {}).get("HOME") == home
+
+
+def test_a_lock_file_that_lacks_a_dependency_is_left_out_of_the_build(found):
+    service = found(node("pg") | {"package-lock.json": '{"node_modules/express": 1}'})
+    assert (service.settings.build.ignore, service.doubts["lock"].file) == (["package-lock.json"], "package-lock.json")
+
+
+@pytest.mark.parametrize(
+    ("line", "blocks"),
+    [
+        ("pywin32==306", True),
+        ("idna @ file:///ci/idna", True),
+        ("pywin32==306; os_name == 'nt'", False),
+        ("pywin32-ctypes", False),
+    ],
+)
+def test_a_requirement_that_only_its_authors_machine_can_install_is_a_blocker(tmp_path, line, blocks):
+    result = survey(make(tmp_path, PLAIN_FLASK | {"requirements.txt": f"flask\n{line}\n"}))
+    assert [blocker.evidence.line for blocker in result.blockers or []] == [2] * blocks

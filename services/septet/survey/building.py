@@ -30,6 +30,10 @@ _INSTALLERS = ("pip", "poetry", "pipenv", "uv", "pdm", "wheel", "pip-tools", "vi
 _LIVES_AT_HOME = (
     r"--user\b|/root\b|~/|\$\{?HOME|\b(mvnw?|gradlew?|poetry|pipenv|pipx|uv|corepack|playwright|nltk|cargo|go run)\b"
 )
+# What `pip freeze` lists on Windows, on an old Ubuntu and under conda.
+_OF_ONE_MACHINE = (
+    r"(?i)^(pywin32|pypiwin32|pywinpty|twisted-iocpsupport|pkg.resources|[\w.-]+(?= @ file:///))(?![\w-])[^;\n]*$"
+)
 _SCRATCH = {"nginx": ["/var/cache/nginx", "/run"], "apache": ["/run/apache2"]}
 
 
@@ -136,6 +140,9 @@ def _use_ours(tree: Tree, project: Packaged, draft: Draft) -> Image:
         "ignore": settle_ignore(tree, app, context, f"{runs}\n{commands}", draft) or None,
     }
     draft.set("build", Clue(build, start.evidence if start else app.runtime.evidence))
+    if frozen := tree.find(filter(None, [app.build.get("requirements")]), _OF_ONE_MACHINE):
+        fix = "Remove that line, and run `septet update --survey`."
+        draft.block(frozen.says(f"requires {frozen[1]} in a way that cannot be installed on Linux"), fix)
     draft.env |= app.env | _settings_of(tree, app, stage)
     image = Image(app, context, False, stage, start)
     written = app.written_at_start if start and "collectstatic" in start.value + runs else []

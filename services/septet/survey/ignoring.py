@@ -57,7 +57,10 @@ def settle_ignore(tree: Tree, app: App, context: str, commands: str, draft: Draf
             patterns = [other for other in patterns if other != pattern]
             draft.omit(tree.cite(file, pattern, f"{pattern[:100]} is not left out, since the build reads {path}"))
     kept = (f"!{relative(path, context)}" for path in _env_files(tree, app, commands))
-    return list(dict.fromkeys([*patterns, *kept]))
+    stale = [join(app.build.get("root") or context, name) for name in app.build.get("ignore") or []]
+    for lock in stale:
+        draft.doubt("lock", lock, "lacks a dependency of package.json, so the build installs without it")
+    return list(dict.fromkeys([*patterns, *(relative(lock, context) for lock in stale), *kept]))
 
 
 def _env_files(tree: Tree, app: App, commands: str) -> Iterable[str]:

@@ -96,6 +96,8 @@ class Package:
         """The fields of the spec's `build`."""
         root = self._root()
         manager, version = self._manager(root)
+        # A frozen install refuses a lock file that lacks a dependency. A workspace's need not list its members.
+        own_locks = [name for name, owner in _LOCKS.items() if owner == manager and not self._is_workspace(root)]
         return {
             "manager": manager,
             "manager_version": version,
@@ -105,6 +107,7 @@ class Package:
                 (name for name in ("build", "build:prod", "heroku-postbuild") if name in self.scripts), None
             ),
             "args": self._arguments(root, manager) or None,
+            "ignore": [name for name in own_locks if self._is_stale(join(root, name))],
         }
 
     def steps_to_build(self, at: str) -> list[str]:
