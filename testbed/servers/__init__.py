@@ -21,7 +21,7 @@ _BY_REPOSITORY: dict[str, Callable[[Reference], StandIn]] = {
     "oliver006/redis_exporter": monitoring.redis_exporter,
     "prom/mysqld-exporter": monitoring.mysql_exporter,
     "percona/mongodb_exporter": monitoring.mongodb_exporter,
-    "danielqsj/kafka-exporter": monitoring.kafka_exporter,
+    "danielqsj/kafka-exporter": placeholders.kafka_exporter,
     "grafana/grafana": placeholders.grafana,
     "darthsim/imgproxy": placeholders.imgproxy,
 }

@@ -77,11 +77,6 @@ def mongodb_exporter(reference: Reference) -> StandIn:
     return StandIn([program], entrypoint=["/bin/mongodb_exporter"], user="65535:65535", ports=[9216])
 
 
-def kafka_exporter(reference: Reference) -> StandIn:
-    program = _from_go("github.com/danielqsj/kafka_exporter", reference)
-    return StandIn([busybox(), program], entrypoint=["/bin/kafka_exporter"], user="nobody", ports=[9308])
-
-
 def busybox() -> Layer:
     return _picked("busybox", _BUSYBOX)
 

@@ -16,10 +16,13 @@ from tests.engine import applications
 from tests.support.platforms import EXAMPLES, TASK, build, write
 from tests.support.tools import ROOT
 from tests.survey import test_adopted_images
+from tests.testbed import test_mirror
 
 
 def for_ci(scratch):
     engine.programs()
+    for image in (test_mirror.PYTHON, test_mirror.NODE, test_mirror.ALPINE):
+        images.stand_in(image)
     yield write(build(TASK), scratch / "readme")
     yield from (applications.adopt(name, scratch) for name in applications.QUICK)
 

@@ -22,16 +22,19 @@ class Stack:
     def __init__(self, engine, folder):
         self.engine, self.folder = engine, folder
         self.described = json.loads((folder / "tools/idp_cli/platform.json").read_text())
+        # A platform may outlive one test, and each test has a state folder of its own.
+        self._variables = {"XDG_STATE_HOME": str(folder.with_suffix(".state")), "IDP_SETTLE_SECONDS": "2"}
 
-    def idp(self, *arguments, **options):
-        return self.engine.run(self.folder / "idp", *arguments, timeout=BUILD_SECONDS, **options)
+    def idp(self, *arguments, env=None, **options):
+        variables = self._variables | (env or {})
+        return self.engine.run(self.folder / "idp", *arguments, env=variables, timeout=BUILD_SECONDS, **options)
 
     @contextmanager
     def idp_running(self, *arguments, env=None):
         log = self.folder.with_suffix(".log")
         command = self.engine.entered((self.folder / "idp", *arguments))
         try:
-            with running(*command, log=log, env=self.engine.variables(env)) as process:
+            with running(*command, log=log, env=self.engine.variables(self._variables | (env or {}))) as process:
                 yield process
         finally:
             print(log.read_text()[-5000:])
