@@ -72,6 +72,13 @@ def test_a_local_login_reaches_the_service_and_is_a_finding(tmp_path, kind, url)
     assert rules == {"local-fixed-address", "local-fixed-login"}
 
 
+def test_a_local_user_with_no_password_is_the_user_that_the_server_creates(tmp_path):
+    envelope = build(spec=spec(db={"local": {"user": "votes", "password": ""}}))
+    stack = resolved(write(envelope, tmp_path))
+    assert stack["db"]["environment"]["POSTGRES_USER"] == "votes"
+    assert stack["api"]["environment"]["DATABASE_URL"].startswith("postgresql://votes@db:5432/")
+
+
 def test_a_service_stays_hardened_unless_its_spec_says_otherwise():
     compose = contents(build(spec=spec()))["compose.yaml"].partition("\n  db:")[0]
     assert all(setting in compose for setting in ('user: "10001:10001"', "read_only: true", "cap_drop: [ALL]"))

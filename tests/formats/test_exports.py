@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import jsonschema
@@ -26,7 +27,8 @@ def test_a_real_event_fits_the_schema_that_asyncapi_names_for_it(envelope):
     described = yaml.safe_load((ROOT / "schemas/asyncapi.yaml").read_text())["components"]["messages"]["completed"]
     jsonschema.validate(dict(message.attributes), described["headers"])
     payload = json.loads((ROOT / "schemas" / described["payload"]["$ref"]).read_text())
-    jsonschema.validate(json.loads(message.data), payload)
+    data = gzip.decompress(message.data) if "content-encoding" in message.attributes else message.data
+    jsonschema.validate(json.loads(data), payload)
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)

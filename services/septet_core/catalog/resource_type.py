@@ -98,8 +98,8 @@ class ResourceType(Entry):
         if not (arguments or local or (has_init and self.init_environment)):
             return self
         data, local = dict(self.source), local or LocalResource()
-        root = self.as_root if local.user == ROOT_LOGIN else None
-        for changes in (root, self.without_password if local.password == "" else None):
+        root = data.get("as_root") if local.user == ROOT_LOGIN else None
+        for changes in (root, data.get("without_password") if local.password == "" else None):
             for key, value in (changes or {}).items():
                 data[key] = {**data[key], **value} if key in ("exporter", "host_listener") else value
         data["command"] = [*data.get("command", []), *arguments] or None
