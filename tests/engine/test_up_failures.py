@@ -36,9 +36,10 @@ FAULTS = {
     "host": (app("host"), "refuses the host name", "ALLOWED_HOSTS"),
     "plain": (app("serve", protocol="grpc"), "not in HTTP/2", "`services.plain.protocol`"),
     "swallows": (app("swallows", uses=["db"]), "cannot use a datastore", "local.localhost: {5432: db}`"),
+    "hangs": (app("hangs", uses=["db"]), "cannot use a datastore", "It cannot reach a server"),
     "login": (psql("-h db -U app --no-password"), "refuses its login", "`resources.db.local: {user:"),
     "tls": (psql('"$DATABASE_URL?sslmode=require"'), 'connect.db: {DATABASE_URL: "{url}?sslmode=disable"}`'),
-    "nowhere": (psql("-h postgres"), "`resources.db.local.hosts: [postgres]`"),
+    "nowhere": (psql("-h postgres -U app"), "`resources.db.local.hosts: [postgres]`"),
 }
 IN_CI = ("writes", "variable", "port", "broken", "login")
 
@@ -47,6 +48,7 @@ IN_CI = ("writes", "variable", "port", "broken", "login")
 def faults(engine, tmp_path_factory):
     """One at a time, they share a platform and its database."""
     services = {name: service for name, (service, *_) in FAULTS.items()}
+    services["hides"] = psql('"$DATABASE_URL?user=nobody" 2>/dev/null')
     root = tmp_path_factory.mktemp("faults")
     with stack(engine, root, services, resources=DB) as platform:
         yield platform
@@ -66,3 +68,12 @@ def test_a_failure_is_named_soon_with_its_fix(name, faults, engine):
     for said in (up.stderr, status.stderr):
         assert [words for words in FAULTS[name][1:] if words not in said] == [], said
         assert TOKEN not in said
+
+
+@pytest.mark.catalog
+def test_a_refused_login_that_a_service_hides_is_found_in_the_datastores_log(faults, engine):
+    try:
+        up = faults.idp("up", "hides")
+    finally:
+        engine.docker("rm", "--force", "faults-hides-1")
+    assert (up.returncode, "warning: db has refused a login" in up.stderr) == (0, True), up.stderr

@@ -110,7 +110,7 @@ def test_only_the_commands_that_apply_appear(tmp_path):
         ({"info": (1, "Cannot connect to the Docker daemon")}, "Docker is stopped; start"),
         ({"info": (1, "permission denied while trying to connect")}, "usermod -aG docker"),
         ({"compose version": (0, "2.17.3")}, "plugin is 2.17.3; install 2.20"),
-        ({"compose version": (0, "5.1.0"), "buildx": (0, "github.com/docker/buildx v0.13.1 788")}, "is v0.13.1"),
+        ({"compose version": (0, "5.1.0"), "info --format": (0, "v0.13.1")}, "is v0.13.1"),
         ({"compose version": (1, "unknown command")}, "plugin is missing"),
     ],
 )
@@ -120,7 +120,7 @@ def test_doctor_explains_what_is_wrong_with_docker(answers, advice, idp):
 
 
 def test_doctor_names_a_port_in_use_and_a_missing_tool(idp, platform):
-    answers = {"compose version": (0, "5.1.0"), "buildx version": (0, "github.com/docker/buildx v0.29.1 a32761a")}
+    answers = {"compose version": (0, "5.1.0"), "info --format": (0, "v0.29.1")}
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         data = json.loads((platform / "tools/idp_cli/platform.json").read_text())

@@ -3,6 +3,7 @@
 import os
 import socket
 import sys
+import threading
 import time
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -68,7 +69,18 @@ def swallows():
     serve()
 
 
+def hangs():
+    """It answers at once, and learns only later that its database does not: a full backlog leaves a client waiting."""
+    threading.Thread(target=serve).start()
+    with socket.create_server(("127.0.0.1", 6543), backlog=0) as full, socket.create_connection(full.getsockname()):
+        try:
+            socket.create_connection(full.getsockname(), timeout=12)
+        except TimeoutError:
+            print("database: connection timed out")
+
+
 FAULTS = {
+    "hangs": hangs,
     **{run.__name__: run for run in (serve, work, slow, caller, writes, variable, reads, loads_then_fails, swallows)},
     "ends": lambda: print("done"),
     "port": lambda: serve(address=("0.0.0.0", 5000)),

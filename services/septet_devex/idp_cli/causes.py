@@ -82,6 +82,7 @@ _WORDINGS = {
     "file": [*_file_error("no such file or directory"), r"(?:NoSuchFile|FileNotFound)Exception: (?P<subject>[./]\S+)"],
     "unreachable": [
         r"connection refused|ECONNREFUSED|Connect call failed|Communications link failure|Can't reach database server",
+        r"ETIMEDOUT|no route to host|connection timed out|connection timeout expired|dial tcp \S+ i/o timeout",
         r"ServerSelection(?:Timeout)?Error|server selection (?:error|timeout)|NoBrokersAvailable",
         r"(?:could ?not|couldn't|cannot|can't|unable to|failed to) (?:connect|reach)|connection (?:error|failed)",
     ],

@@ -15,8 +15,8 @@ from .project import Failure, Project
 
 PORTAL = "idp-portal"
 _LOG_LINES = 2000
-_LISTENING, _ESTABLISHED = "0A", "01"
-_DOCKERS_DNS = "127.0.0.11"
+_LISTENING, _ESTABLISHED, _CONNECTING = "0A", "01", "02"
+_DOCKERS_DNS, _DNS_PORT = "127.0.0.11", 53
 # Runs in the portal's Python image, which shares the container's network and processes.
 _LOOK = """
 import glob, json, os, time
@@ -30,8 +30,9 @@ for _ in range(10):
     paths = [p for p in glob.glob("/proc/[0-9]*/task/*/stat") if p.split("/")[2] != str(os.getpid())]
     busy += any(read(p).rpartition(") ")[2][:1] in ("R", "D") for p in paths)
     time.sleep(0.03)
-rows = [line.split()[1:4] for name in ("tcp", "tcp6") for line in read("/proc/net/" + name).splitlines()[1:]]
-print(json.dumps([busy > 5, rows]))
+def rows(*names):
+    return [line.split()[1:4] for name in names for line in read("/proc/net/" + name).splitlines()[1:]]
+print(json.dumps([busy > 5, rows("tcp", "tcp6"), rows("udp", "udp6")]))
 """
 
 
@@ -54,6 +55,7 @@ class Line(NamedTuple):
 
 class Inside(NamedTuple):
     is_busy: bool
+    is_connecting: bool  # It waits for a name to resolve, or for a host to accept.
     listening: dict[int, bool]  # By port, whether it can be reached from outside the container.
     connected_to: set[int]  # Ports of other hosts.
 
@@ -130,8 +132,9 @@ def look_inside(project: Project, container: Container) -> Inside | None:
     printed = project.ask("docker", "run", *confined, *shared, "--entrypoint=python", image, "-S", "-c", _LOOK)
     if not printed:
         return None
-    is_busy, rows = json.loads(printed)
-    inside = Inside(is_busy, {}, set())
+    is_busy, rows, datagram_rows = json.loads(printed)
+    is_resolving = any(_address(remote)[1] == _DNS_PORT for _, remote, _ in datagram_rows)
+    inside = Inside(is_busy, is_resolving or any(state == _CONNECTING for _, _, state in rows), {}, set())
     for local, remote, state in rows:
         address, port = _address(local if state == _LISTENING else remote)
         if state == _LISTENING and str(address) != _DOCKERS_DNS:

@@ -38,16 +38,22 @@ def doctor(project: Project, arguments: Namespace) -> None:
         raise Failure("`./idp up` would not work")
 
 
+def _numbers(version: str) -> tuple[int, ...]:
+    found = re.search(r"(\d+)\.(\d+)", version)
+    return tuple(map(int, found.groups())) if found else ()
+
+
 def _docker(project: Project) -> Symptom:
     if not shutil.which("docker"):
         return Symptom("fail", f"docker is not installed{where_from('docker')}")
-    version = re.search(r"(\d+)\.(\d+)\S*", project.ask(*COMPOSE, "version", "--short") or "")
-    if not version or (int(version[1]), int(version[2])) < OLDEST_COMPOSE:
-        found = f"is {version[0]}" if version else "is missing"
+    stated = project.ask(*COMPOSE, "version", "--short")
+    version = _numbers(stated or "")  # Some distributions' builds call themselves dev.
+    if stated is None or (version and version < OLDEST_COMPOSE):
+        found = "is missing" if stated is None else f"is {stated.strip()}"
         return Symptom("fail", f"Docker's compose plugin {found}; install 2.20 or later{where_from('compose')}")
     if (complaint := project.complaint("docker", "info")) is None:
-        needs_buildx = (int(version[1]), int(version[2])) >= COMPOSE_WITHOUT_A_BUILDER
-        return (needs_buildx and _buildx(project)) or Symptom("ok", f"Docker answers, with Compose {version[0]}")
+        needs_buildx = not version or version >= COMPOSE_WITHOUT_A_BUILDER
+        return (needs_buildx and _buildx(project)) or Symptom("ok", f"Docker answers, with Compose {stated.strip()}")
     if "permission denied" in complaint.lower():
         return Symptom("fail", "Docker refuses your user; run `sudo usermod -aG docker $USER`, then sign in again")
     return Symptom("fail", "Docker is stopped; start Docker Desktop, or run `sudo systemctl start docker`")
@@ -56,10 +62,12 @@ def _docker(project: Project) -> Symptom:
 def _buildx(project: Project) -> Symptom | None:
     if project.environment.get("DOCKER_BUILDKIT", "").lower() in ("0", "false"):
         return None
-    version = re.search(r" v?(\d+)\.(\d+)\S*", project.ask("docker", "buildx", "version") or "")
-    if version and (int(version[1]), int(version[2])) >= OLDEST_BUILDX:
+    # Compose goes by what the plugin tells Docker.
+    template = '{{range .ClientInfo.Plugins}}{{if eq .Name "buildx"}}{{.Version}}{{end}}{{end}}'
+    stated = (project.ask("docker", "info", f"--format={template}") or "").strip()
+    if _numbers(stated) >= OLDEST_BUILDX:
         return None
-    found = f"is{version[0]}" if version else "is missing, or states no version"
+    found = f"is {stated}" if stated else "is missing"
     return Symptom("fail", f"Docker's buildx plugin {found}; Compose builds with 0.17 or later{where_from('buildx')}")
 
 

@@ -45,12 +45,15 @@ class Examiner:
             return compose.published_port(self.defined, name, service["port"])
         return None
 
+    def has_health_check(self, name: str) -> bool:
+        """One that only the image defines does not count: it may be for another process, or need a missing tool."""
+        return bool(self.defined[name].get("healthcheck", {}).get("test"))
+
     def ask(self, container: Container) -> Answer:
         name = container.name
         if port := self.port(name):
             return probes.ask(self.project.services[name], port)
-        # A check that only the image defines is meant for its web process, and may need a tool that is not there.
-        if self.defined[name].get("healthcheck", {}).get("test") and container.health:
+        if self.has_health_check(name) and container.health:
             return Answer(container.health == "healthy", f"is {container.health}")
         return Answer(True, "is running")
 
@@ -119,13 +122,14 @@ class Examiner:
         lines = [f"{store.name}: {line.text}" for store in stores for line in self.log(store, since)]
         return [cause for cause in causes.likeliest(lines) if cause.kind in ("login", "database", "table")]
 
-    def troubles(self, container: Container) -> tuple[Problem | None, list[Problem]]:
+    def troubles(self, container: Container, inside: Inside | None = None) -> tuple[Problem | None, list[Problem]]:
         """What the log of a running service shows: a failure to use a datastore, and lesser errors."""
         if not (service := self.service_of(container.name)):
             return None, []
         lines, now = self.log(container, container.started), self.now()
         found = datastores.unresolved(self.project, list(self.project.services[service]["uses"]), lines)
-        inside = containers.look_inside(self.project, container) if any(t.ports for t in found) else None
+        if not inside and any(trouble.ports for trouble in found):
+            inside = containers.look_inside(self.project, container)
         failure, warnings = None, []
         for trouble in found:
             is_recent = now - trouble.time < self.settle / 2
@@ -142,6 +146,19 @@ class Examiner:
             else:
                 warnings.append(problem)
         return failure, warnings
+
+    def refusals(self, since: float) -> list[Problem]:
+        """A service may hide that its login was refused, but the datastore logs it."""
+        stores = [c for c in containers.of_the_stack(self.project) if c.name in self.project.resources]
+        problems = []
+        for store in stores:
+            lines = [line.text for line in self.log(store, since) if causes.recognise(line.text, ["login"])]
+            fix = (
+                f"Check `connect.{store.name}` of the services that use it, and `resources.{store.name}.local`. "
+                "Existing data keeps the login that it was made with, until `./idp down --volumes` deletes it."
+            )
+            problems += [Problem(store.name, "has refused a login", [], lines[-1:], [fix])] if lines else []
+        return problems
 
     def _is_about_a_service(self, cause: causes.Cause) -> bool:
         return cause.kind == "unreachable" or (cause.kind == "host" and cause.subject in self.project.services)

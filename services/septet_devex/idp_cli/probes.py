@@ -15,6 +15,7 @@ from urllib.parse import urljoin, urlsplit
 
 HOST = "127.0.0.1"
 _TIMEOUT_SECONDS = 15
+_Timeout = socket.timeout  # Before Python 3.10, it is no TimeoutError.
 _REDIRECTS = 5
 # The second is all that Django says unless DEBUG is on.
 _HOST_REFUSED = re.compile(r"DisallowedHost|<h1>Bad Request \(400\)</h1>|Invalid host header|Blocked hosts?:", re.I)
@@ -38,7 +39,7 @@ def ask(service: dict[str, Any], port: int) -> Answer:
         if service["protocol"] == "grpc":
             return grpc(port, with_health=service["grpc_health"])
         return tcp(port) if service["protocol"] == "tcp" else http(port, service["health_path"])
-    except TimeoutError:
+    except _Timeout:
         return Answer(False, f"does not answer within {_TIMEOUT_SECONDS} s")
     except OSError:
         return Answer(False, "does not answer")
@@ -83,7 +84,7 @@ def tcp(port: int) -> Answer:
         try:
             if not connection.recv(1):
                 return Answer(False, "does not answer")
-        except TimeoutError:
+        except _Timeout:
             pass  # It waits for the client to speak first.
     return Answer(True, "accepts connections", 0)
 

@@ -59,12 +59,13 @@ def start(project: Project, defined: Definitions, names: Sequence[str], files: S
     builds.build_for(project, defined, wanted, files)
     _pull(project, defined, wanted, files)
     before = _stop_the_unwell(examiner, wanted)
-    watch, deadline = Watch(examiner, wanted, before, examiner.now()), time.monotonic() + patience
+    began, deadline = examiner.now(), time.monotonic() + patience
+    watch = Watch(examiner, wanted, before, began)
     code = _compose_up(project, words, patience)
     if code is not None:
         deadline = time.monotonic() + patience
     undecided = watch.until(deadline)
-    for warning in watch.warnings:
+    for warning in [*watch.warnings, *([] if watch.problems else examiner.refusals(began))]:
         print(f"\nwarning: {describe(project, warning)}", file=sys.stderr)
     for problem in watch.problems.values():
         print(f"\n{describe(project, problem)}", file=sys.stderr)

@@ -31,9 +31,10 @@ def status(project: Project, arguments: Namespace) -> None:
     examiner = Examiner(project, defined)
     existing = sorted((c for c in containers.of_the_stack(project) if c.name in defined), key=lambda c: c.name)
     with ThreadPoolExecutor(8) as pool:
-        rows = list(pool.map(lambda container: _examine(examiner, container), existing))
+        examined = dict(pool.map(lambda container: (container, _examine(examiner, container)), existing))
+    rows = examined.values()
     table = [("SERVICE", "STATUS", "ADDRESS")]
-    for container, row in zip(existing, rows, strict=True):
+    for container, row in examined.items():
         is_holder = container.name not in project.services and container.name.partition("_")[0] in project.services
         port = None if is_holder else compose.published_port(defined, container.name, None)
         table.append((container.name, row.state, f"127.0.0.1:{port}" if port else ""))

@@ -18,6 +18,7 @@ from .report import Problem
 
 _MOST_CRASHES = 2
 _PROGRESS_SECONDS = 15
+_RESOLVER_SECONDS = 45  # A name server that never answers is given up within this time.
 
 
 @dataclass
@@ -107,23 +108,32 @@ class Watch:
         progress.bad_since = None
         if not is_settled:
             return examiner.crash(container, self._began) if is_late and progress.crashes else None
-        # A worker that is still loading its code has not yet had the chance to fail.
-        if is_service and not examiner.port(container.name) and uptime < 6 * self._settle and not is_late:
-            inside = containers.look_inside(self._project, container)
-            if inside and inside.is_busy:
-                progress.next_look = examiner.now() + self._settle / 2
-            if examiner.now() < progress.next_look:
-                return None
-        failure, warnings = examiner.troubles(container)
-        if failure and uptime < 2 * self._settle and not is_late:
-            return None  # It may yet retry, and succeed.
+        if is_service and now < progress.next_look and not is_late:
+            return None
+        # A starter's own health check covers its datastores.
+        is_looked_at = is_service and not examiner.has_health_check(container.name)
+        inside = containers.look_inside(self._project, container) if is_looked_at else None
+        failure, warnings = examiner.troubles(container, inside)
+        if uptime < self._time_to_give(container, inside, failure) and not is_late:
+            progress.next_look = examiner.now() + self._settle / 2
+            return None
         if not failure and not self._still_runs(container):
             return None
+        if inside and inside.is_connecting and not failure:
+            warnings.append(Problem(container.name, "runs, but still waits for a host to resolve or to answer"))
         if progress.crashes:
             warnings.append(examiner.explain(container, "stays up now, but it stopped at first", self._began))
         self.warnings += warnings
         progress.is_well = not failure
         return failure
+
+    def _time_to_give(self, container: Container, inside: containers.Inside | None, failure: Problem | None) -> float:
+        if failure:  # It may yet retry, and succeed.
+            return 2 * self._settle
+        # One that is still connecting, or a worker that is still loading its code, has not had its chance to fail.
+        if inside and inside.is_connecting:
+            return max(6 * self._settle, _RESOLVER_SECONDS)
+        return 6 * self._settle if inside and inside.is_busy and not self._examiner.port(container.name) else 0
 
     def _still_runs(self, container: Container) -> bool:
         """Asking took time, and a request may be what ends it."""
