@@ -2,7 +2,7 @@ import re
 
 from septet import alone
 from septet.editing import sentences
-from septet.survey import tree
+from septet.survey import inventory, tree
 from septet.verify import checkout
 from septet.workspace import disk
 from septet_core import codec, http, intake, json_bounds, names, sandbox, yaml_bounds
@@ -36,6 +36,7 @@ LIMITS = {
     "memory, on Linux": [worker.MAX_MEMORY_BYTES],
     "all that the survey reads": [tree.MAX_ENTRIES, tree.MAX_TOTAL_BYTES],
     "one file": [tree.MAX_FILE_BYTES],
+    "the settings listed as not carried over": [inventory.MAX_REPORTED],
     "a file that Septet generated, or one in `.septet/`": [disk.MAX_FILE_BYTES],
     "the context of `septet agent`": [alone.MAX_CONTEXT_BYTES],
     "a file that `verify` reads": [checkout.MAX_FILE_BYTES],
