@@ -59,11 +59,14 @@ class Attempt:
             self._keep("images.log", str(error))
         verdicts = result["verdicts"]
         given = {name: secrets.token_hex(32) for verdict in verdicts for name in verdict["secrets"]}
+        # `./idp` may keep its passwords outside the repository, and none may be left from an earlier run.
+        given["XDG_STATE_HOME"] = str(self.repository.with_name("state"))
         try:
             return self._start(platform, given, any(verdict["status"] == "not-ready" for verdict in verdicts))
         finally:
             self._keep("containers.log", self._compose(platform, given, "logs", "--no-color", "--tail=200"))
-            if self.engine.run("./idp", "down", "--volumes", cwd=self.repository, env=given, check=False).returncode:
+            down = ["./idp", "down", "--volumes", "--yes"]
+            if self.engine.run(*down, cwd=self.repository, env=given, check=False).returncode:
                 self._compose(platform, given, "down", "--volumes", "--remove-orphans", "--timeout=0")
 
     def _clone(self, checkout: Path) -> None:

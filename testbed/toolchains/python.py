@@ -30,6 +30,7 @@ def interpreter(version: tuple[int, ...]) -> Layer:
 def image(reference: Reference) -> StandIn:
     version = version_of(reference)
     variables = {"PYTHON_VERSION": conda.dotted(version), **({"LANG": "C.UTF-8"} if version < (3, 13) else {})}
+    variables |= systems.compiler_flags(reference)
     return StandIn([*systems.under(reference), interpreter(version)], env=variables, command=["python3"])
 
 

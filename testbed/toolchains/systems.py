@@ -95,6 +95,15 @@ def under(reference: Reference) -> list[Layer]:
     return alpine() if "alpine" in reference.tag else slim() if "slim" in reference.tag else with_libraries()
 
 
+def compiler_flags(reference: Reference) -> dict[str, str]:
+    """Debian 13's GCC refuses old C code that the GCC of an older image only warns about."""
+    is_pinned_to_older = len(reference.version) > 2 and "trixie" not in reference.tag
+    is_older = is_pinned_to_older or any(
+        name in reference.tag for name in ("stretch", "buster", "bullseye", "bookworm")
+    )
+    return {"CFLAGS": "-O2 -fpermissive"} if is_older else {}
+
+
 def debian_image(_: Reference) -> StandIn:
     return StandIn(slim(), command=["bash"])
 
