@@ -354,3 +354,17 @@ def test_a_lock_file_that_lacks_a_dependency_is_left_out_of_the_build(found):
 def test_a_requirement_that_only_its_authors_machine_can_install_is_a_blocker(tmp_path, line, blocks):
     result = survey(make(tmp_path, PLAIN_FLASK | {"requirements.txt": f"flask\n{line}\n"}))
     assert [blocker.evidence.line for blocker in result.blockers or []] == [2] * blocks
+
+
+def test_old_pins_get_a_python_with_their_wheels_and_a_compiler_that_accepts_their_c(found):
+    build = found(PLAIN_FLASK | {"requirements.txt": "flask\nmultidict==6.0.4\n"}).settings.build
+    assert (build.version, build.args) == ("3.11", {"CFLAGS": "-O2 -fpermissive"})
+
+
+@pytest.mark.parametrize(
+    ("pins", "avoids"),
+    [("uvicorn==0.11.2", True), ("uvicorn==0.11.2\nuvloop==0.14.0", False), ("uvicorn==0.30.6", False)],
+)
+def test_an_old_uvicorn_does_without_an_unpinned_uvloop(found, pins, avoids):
+    start = found({"requirements.txt": f"fastapi\n{pins}\n", "main.py": FASTAPI}).settings.build.start
+    assert start.endswith("--loop asyncio") == avoids

@@ -49,7 +49,7 @@ def test_arguments_packages_and_steps_stay_text_and_pass_hadolint(tmp_path, runt
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
 def test_a_hardened_service_does_not_own_its_files(runtime):
-    assert "--chown" not in generated(runtime, {})[0]
+    assert "chown" not in generated(runtime, {})[0]
 
 
 def test_an_env_file_can_be_let_in_by_name_and_a_dot_env_never():

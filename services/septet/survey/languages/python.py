@@ -38,6 +38,9 @@ _PORTS = (
     r"""^bind *= *f?["'].*:(\d{2,5})["']""",
 )
 _NAMES_A_SERVER = r"(?i)postg|mysql|mariadb|dj_database_url|env\.db|heroku|(database|db|sql)_(url|uri|engine|host)"
+# GCC 14 makes errors of what were warnings, and an old pin with no wheel is compiled from C that has them.
+_FOR_OLD_C = {"CFLAGS": "-O2 -fpermissive"}
+_OLD_UVICORN = r"(?i)^uvicorn(\[\w+\])?==0\.(\d|1[0-4])\."
 _BIND = "--bind 0.0.0.0:$PORT"
 
 
@@ -47,6 +50,7 @@ def find(tree: Tree) -> Iterator[App]:
     for folder, (dependencies, build) in projects.items():
         sources = sources_of(tree, folder, projects, (".py",))
         is_compiled = bool(matching(dependencies, {"c": _COMPILED}))
+        is_dated = bool(newest_python(tree, folder, dependencies))
         details = {"version": python_version(tree, folder, dependencies), "compiler": is_compiled or None}
         sqlite = tree.find(sources, r"sqlite(\+\w{1,20})?:/|backends\.sqlite3")
         app = App(
@@ -54,8 +58,8 @@ def find(tree: Tree) -> Iterator[App]:
             Clue("python", Evidence(file=next(iter(dependencies.values())).file, says="lists Python packages")),
             sources,
             dependencies=dependencies,
-            is_dated=bool(newest_python(tree, folder, dependencies)),
-            build=build and build | details,
+            is_dated=is_dated,
+            build=build and build | details | {"args": dict(_FOR_OLD_C) if is_dated else None},
             settings=read_configuration(tree, folder, sources_of(tree, folder, projects)),
             drivers=matching(dependencies, _DRIVERS),
             embedded=sqlite.says("can use SQLite") if sqlite else None,
@@ -102,6 +106,9 @@ def _apply_start(tree: Tree, app: App, made: Hit, dependencies: Dependencies) ->
     inner = "" if root == app.path else relative(root, app.path)
     if framework in ("fastapi", "litestar") or "get_asgi" in made[0]:
         options = ["--host 0.0.0.0 --port $PORT", inner and f"--app-dir {inner}", "--factory" * is_factory]
+        # An old uvicorn crashes with the newest uvloop, which it installs unless that is pinned too.
+        if "uvloop" not in dependencies and tree.find([app.runtime.evidence.file], _OLD_UVICORN):
+            options.append("--loop asyncio")
         server, command = "uvicorn", " ".join(filter(None, [f"uvicorn {module}:{target}", *options]))
     elif framework in ("django", "flask"):
         loaded = f"'{module}:{target}()'" if is_factory else f"{module}:{target}"
