@@ -38,7 +38,9 @@ def for_the_catalog(scratch):
     for case in filter(is_built, all_cases()):
         yield write(build(spec=case.spec()), scratch / str(case)) / "services"
     yield from (applications.adopt(name, scratch) for name in applications.SLOW)
-    yield from (test_adopted_images.adopt(name, scratch) for name in test_adopted_images.SOURCES)
+    for name in test_adopted_images.SOURCES:
+        platform = test_adopted_images.adopt(name, scratch)
+        yield platform / "deploy" if name in test_adopted_images.WRAPPED else platform  # A wrapper needs no packages.
     own = scratch / "septet"
     (own / "requirements").mkdir(parents=True)
     for name in ("Dockerfile", "pyproject.toml", "requirements/llm.txt"):
