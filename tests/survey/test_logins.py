@@ -76,6 +76,12 @@ WRITTEN = {
         None,
     ),
     "a URL with no login": (node("mongoose", "mongoose.connect('mongodb://localhost/a')"), {"password": ""}, "27017"),
+    "a command with no login, and variables for one that nothing sets": (
+        node("mongoose", "login(process.env.MONGO_USER, process.env.MONGO_PASSWORD)")
+        | {"Procfile": "web: node server.js --store mongodb://store:27017/"},
+        {"password": ""},
+        None,
+    ),
     "a driver's defaults": (node("redis", "redis.createClient()"), {"password": ""}, "6379"),
     "Django's settings": (
         DJANGO | {"requirements.txt": "django\npsycopg2", "shop/settings.py": DJANGO_DATABASE},

@@ -127,6 +127,9 @@ class Datastores:
         # A framework reads its own variables, and a worker's variable does not reach the service's code.
         known = {*needs.app.connect.get(kind, {}), *self._of_its_framework(kind)}
         read = {name: text for name, text in need.variables.items() if name in known or self.reads.mentions(name)}
+        if any(address.password == "" for clue in self.commands for address in find_addresses(clue.value, kind)):
+            # Its command names the server with no login, so it may ignore the variables that nothing sets.
+            read = {name: text for name, text in read.items() if needs.connections.samples.get(name)}
         if not (unset := unset_parts(server, list(read.values()))):
             return
         written = find_login(needs.tree, needs.app, kind, self.commands, is_main=kind == needs.main)
