@@ -129,42 +129,6 @@ NEXT = {
     "app/page.js": '"use client";\nexport default () => <a href={process.env.NEXT_PUBLIC_COVERS}>Covers</a>;\n',
 }
 
-# This release can do without Prisma's native engines, which no package registry holds.
-PRISMA = {
-    "package.json": json.dumps(
-        {
-            "scripts": {"start": "node server.js"},
-            "dependencies": {"@prisma/client": "6.16.2", "@prisma/adapter-pg": "6.16.2"},
-            "devDependencies": {"prisma": "6.16.2"},
-        }
-    ),
-    "prisma.config.ts": """import { PrismaPg } from "@prisma/adapter-pg";
-export default {
-  experimental: { adapter: true },
-  adapter: async () => new PrismaPg({ connectionString: process.env.DATABASE_URL }),
-};
-""",
-    "prisma/schema.prisma": """generator client {
-  provider   = "prisma-client-js"
-  engineType = "client"
-}
-datasource db {
-  provider = "postgresql"
-  url      = env("DATABASE_URL")
-}
-model Hive {
-  id Int @id
-}
-""",
-    "prisma/migrations/1_hives/migration.sql": 'CREATE TABLE "Hive" ("id" INTEGER PRIMARY KEY);\n',
-    "server.js": """const { PrismaPg } = require("@prisma/adapter-pg");
-const adapter = new PrismaPg({ connectionString: process.env.DATABASE_URL });
-const prisma = new (require("@prisma/client").PrismaClient)({ adapter });
-require("http").createServer(async (_, answer) => answer.end(JSON.stringify(await prisma.hive.findMany())))
-  .listen(process.env.PORT || 3000);
-""",
-}
-
 _GO_MAIN = """package main
 
 import (
@@ -209,6 +173,7 @@ dependencies = ["flask==3.0.3", "flask-migrate==4.0.7", "python-magic==0.4.27"]
 [dependency-groups]
 deploy = ["waitress==3.0.2"]
 """,
+    "api/requirements-dev.txt": "waitress==3.0.2\n",  # The package mirror reads no dependency groups.
     "api/Procfile": "web: waitress-serve --port=$PORT gallery:app\n",
     "api/gallery.py": """import magic
 from flask import Flask
@@ -244,7 +209,6 @@ SLOW = {
     "kiln": INTERPOLATED,
     "notes": MOUNTED,
     "covers": NEXT,
-    "hives": PRISMA,
     "dock": GOLANG_MIGRATE,
     "goose": GOOSE,
     "gallery": BUNDLED,

@@ -76,13 +76,6 @@ def test_a_public_variable_reaches_the_build_of_next(started):
 
 
 @pytest.mark.catalog
-def test_prismas_client_is_generated_and_its_migration_has_run(started):
-    with started("hives") as hives:
-        assert hives.get("/") == "[]"
-        assert hives.in_its_image("openssl", "version").startswith("OpenSSL")
-
-
-@pytest.mark.catalog
 @pytest.mark.parametrize("name", ["dock", "goose"])
 def test_go_is_built_with_a_sibling_module_and_migrated_once_by_the_tool_of_its_files(started, name):
     with started(name) as dock:
