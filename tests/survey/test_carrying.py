@@ -120,12 +120,13 @@ def test_whatever_is_not_carried_is_reported_at_its_line(tmp_path):
     }
     db = {"image": "postgres:16", "command": "postgres -c fsync=off", "environment": {"LANG": "nb_NO"}}
     files = app("SEARCH", "DATABASE_URL") | compose(web, db=db, search={"image": "example/search:1"})
-    files |= {".env.example": "UNREAD=1\nnot a setting\n", "Procfile": "console: node\n"}
+    files |= {".env.example": "UNREAD=1\nnot a setting\n", "Procfile": "console: node\rclock node tick.js\n"}
     found = adopted(tmp_path, files)
     for word in ("SEARCH", "odd.name", ".:/app", "docker.sock", "ports", "shm_size", "fsync", "LANG", "  search:"):
         assert found.reports(place_of(files, "compose.yaml", word)), word
     for place in (".env.example:1: UNREAD", ".env.example:2: this line", "Procfile:1: the process console"):
         assert found.reports(place)
+    assert found.reports("Procfile:2: this line")
 
 
 def test_values_for_a_laptop_stay_local(tmp_path):

@@ -11,7 +11,7 @@ from septet.survey.draft import Draft
 from septet.survey.image import Image
 from septet.survey.languages.go_builds import BINARY
 from septet.survey.packaging import Packaged
-from septet.survey.procfiles import in_our_image, processes_of
+from septet.survey.procfiles import in_our_image, processes_of, report_other_lines
 from septet.survey.sensitive import is_secret
 from septet.survey.starting import keep_secrets_out
 from septet.survey.tree import Tree
@@ -96,6 +96,7 @@ class Processes:
 
     def _take_procfile(self) -> None:
         app = self.project.app
+        report_other_lines(self.tree, app)
         for name, hit in processes_of(self.tree, app).items():
             is_main = self.image.command and self.image.command.evidence == hit.says("its process")
             if name in ("web", "release") or is_main:

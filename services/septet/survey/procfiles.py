@@ -16,12 +16,20 @@ from septet_core.catalog import load_catalog
 _OF_A_BUILDPACK = r"\bbin/(start-[\w-]+|boot|qgtunnel) +"
 _PYTHON_SERVERS = {name: name for name in ("gunicorn", "uvicorn", "daphne", "hypercorn", "uwsgi", "granian")}
 _PYTHON_SERVERS |= {"waitress-serve": "waitress", "newrelic-admin": "newrelic"}
+_PROCESS = r"([\w-]+):[ \t]*(\S(?:.*\S)?)"
 _JAVA = "java -XX:MaxRAMPercentage=55 -XX:+ExitOnOutOfMemoryError"
 
 
 def processes_of(tree: Tree, app: App) -> dict[str, Hit]:
     """By name. Group 2 of each is its command."""
-    return {hit[1]: hit for hit in tree.search([join(app.path, "Procfile")], r"^([\w-]+): *(\S(?:.*\S)?)")}
+    return {hit[1]: hit for hit in tree.search([join(app.path, "Procfile")], f"^{_PROCESS}")}
+
+
+def report_other_lines(tree: Tree, app: App) -> None:
+    path = join(app.path, "Procfile")
+    for number, line in enumerate(tree.text(path).split("\n"), start=1):
+        if line.strip()[:1] not in ("", "#") and not re.match(_PROCESS, line):
+            tree.inventory.note(path, number, "this line", "is not `name: command`")
 
 
 def apply_procfile(tree: Tree, app: App) -> None:

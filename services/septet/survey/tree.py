@@ -202,4 +202,4 @@ def _is_entered(name: str) -> bool:
 def _decode(raw: bytes) -> str:
     has_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = raw.decode("utf-16" if has_mark else "utf-8-sig", errors="replace")
-    return "" if "\0" in text else text.replace("\r\n", "\n")
+    return "" if "\0" in text else text.replace("\r\n", "\n").replace("\r", "\n")
