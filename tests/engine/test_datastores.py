@@ -46,6 +46,15 @@ def test_its_data_outlives_down_and_its_exporter_signs_in(kind, version, engine,
         assert "kept" in platform.shell("store", f"{read}\n")
 
 
+def test_mysql_admits_a_first_client_that_uses_neither_tls_nor_its_key(engine, tmp_path):
+    spec = {"services": {"api": {}}, "resources": {"store": {"type": "mysql"}}}
+    client = 'MYSQL_PWD="$MYSQL_PASSWORD" mysql --user=app --host=127.0.0.1 --ssl-mode=DISABLED -Ne "SELECT 7"'
+    with stack(engine, write(build(spec=spec), tmp_path)) as platform:
+        platform.idp("init")
+        platform.compose("up", "--wait", "store")  # Without its exporter, which would sign in first.
+        assert platform.compose("exec", "store", "sh", "-c", client) == "7"
+
+
 @pytest.mark.parametrize(
     ("image", "variables", "scripts", "client"),
     [

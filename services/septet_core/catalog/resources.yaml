@@ -192,7 +192,8 @@ resources:
     # With the performance schema it idles at 490 MB, and would be killed at the smallest size.
     command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --performance-schema=OFF, --mysqlx=OFF]
     # Over TCP, as for PostgreSQL. A refusal counts as an answer.
-    healthcheck: [CMD, mysqladmin, ping, --host=127.0.0.1, "--user={user}"]
+    # Signing in makes the server cache the login. Until then, it refuses clients that use neither TLS nor its RSA key.
+    healthcheck: [CMD, sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysqladmin ping --host=127.0.0.1 --user={user}']
     shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user={user} {database}']
     backup:
       - sh
