@@ -17,7 +17,7 @@ from septet.survey.migrations import cannot_migrate
 from septet.survey.packaging import Packaged
 from septet.survey.paths import folder_of, join
 from septet.survey.procfiles import processes_of
-from septet.survey.scripts import all_that_runs, is_executable, shell_scripts, spelled_out
+from septet.survey.scripts import all_that_runs, shell_scripts, spelled_out
 from septet.survey.starting import has_no_command, keep_secrets_out, settle_command
 from septet.survey.system_packages import system_packages
 from septet.survey.tree import Tree
@@ -180,5 +180,5 @@ def _installed_by(app: App, stage: Stage) -> list[str]:
 def _make_executable(tree: Tree, app: App, context: str, commands: str) -> list[str]:
     """A checkout made on Windows, or from an archive, gives a script no run bit."""
     scripts = [path for path in shell_scripts(tree, app, commands) if not relative(path, context).startswith("..")]
-    lacking = [relative(path, app.home) for path in scripts if not is_executable(tree, path)]
+    lacking = [relative(path, app.home) for path in scripts if not tree.is_executable(path)]
     return [shlex.join(["chmod", "+x", *lacking])] if lacking and app.runtime.value in ("python", "node") else []

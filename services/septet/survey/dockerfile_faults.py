@@ -9,7 +9,6 @@ from septet.survey.ignoring import excluding, patterns_in
 from septet.survey.image import Image
 from septet.survey.layers import Layers
 from septet.survey.paths import join, name_of
-from septet.survey.scripts import is_executable
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
 
@@ -56,7 +55,7 @@ def _in_stage(tree: Tree, dockerfile: Dockerfile, image: Image, layers: Layers) 
         wrapper = re.search(r"(?<!sh )\./(mvnw|gradlew)\b", run.command)
         path = join(image.context, wrapper[1]) if wrapper else ""
         is_mended = "chmod" in commands or any(copy.sets_mode for copy in layers.copies)
-        if path in tree.files and not is_executable(tree, path) and not is_mended:
+        if path in tree.files and not tree.is_executable(path) and not is_mended:
             yield run.line, f"it runs {path}, which is not executable"
         if re.search(_RUNS_TESTS, run.command) and not re.search(_SKIPS_TESTS, run.command):
             yield from ((run.line, f"it runs {test}, which needs a database") for test in _tests(tree, image, layers))

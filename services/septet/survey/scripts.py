@@ -1,7 +1,6 @@
 """The shell scripts and package.json scripts that a command leads to."""
 
 import re
-import stat
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -72,7 +71,3 @@ def all_that_runs(tree: Tree, app: App, command: str) -> str:
 def interpreter_of(tree: Tree, path: str) -> str:
     first_line = re.match(r"#! ?(?:\S*/env )?(?:\S*/)?([\w.]+)", tree.text(path)[:200])
     return first_line[1] if first_line else "sh"
-
-
-def is_executable(tree: Tree, path: str) -> bool:
-    return path in tree.files and bool((tree.root / path).lstat().st_mode & stat.S_IXUSR)

@@ -12,7 +12,7 @@ from septet.survey.draft import Draft
 from septet.survey.image import Image
 from septet.survey.packaging import Packaged
 from septet.survey.paths import join, name_of
-from septet.survey.scripts import all_that_runs, interpreter_of, is_executable, shell_scripts, spelled_out
+from septet.survey.scripts import all_that_runs, interpreter_of, shell_scripts, spelled_out
 from septet.survey.tree import Tree
 from septet_schemas.survey import Evidence
 
@@ -106,7 +106,7 @@ def _mended(tree: Tree, image: Image, command: str) -> str:
         command = re.sub(r"\bpython[\d.]* (?:-u )?\S+\.py", app.start.value.replace("\\", r"\\"), command)
     if "chmod" in layers.commands or any(copy.sets_mode for stage in layers.lineage() for copy in stage.copies):
         return command
-    for script in (path for path in shell_scripts(tree, app, command) if not is_executable(tree, path)):
+    for script in (path for path in shell_scripts(tree, app, command) if not tree.is_executable(path)):
         called = rf"""(^|(?:&&|;|--|exec) +|-c ['"]?)(?=[\w./-]*/{re.escape(name_of(script))}(?![\w.]))"""
         command = re.sub(called, rf"\g<1>{interpreter_of(tree, script)} ", command)
     return command

@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+import stat
 import tomllib
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
@@ -123,6 +124,9 @@ class Tree:
         name = name_of(path)
         is_shared = self.is_tracked(path) if self._git_index else not re.search(r"(^|/)\.env", path)
         return _decode(self._read(path)) if path in self.files and (is_shared or ENV_EXAMPLE.match(name)) else ""
+
+    def is_executable(self, path: str) -> bool:
+        return path in self.files and bool((self.root / path).lstat().st_mode & stat.S_IXUSR)
 
     def is_tracked(self, path: str) -> bool:
         """Git's index holds each path after its length. An index that compresses its paths tracks nothing here."""
