@@ -48,7 +48,7 @@ def image(command):
         (
             spring(),
             "java $JAVA_OPTS -Dserver.port=$PORT -jar target/a.jar --spring.profiles.active=live",
-            "java -XX:MaxRAMPercentage=55 -XX:+ExitOnOutOfMemoryError -jar app.jar --spring.profiles.active=live",
+            "java -XX:MaxRAMPercentage=55.0 -XX:+ExitOnOutOfMemoryError -jar app.jar --spring.profiles.active=live",
         ),
     ],
 )

@@ -17,7 +17,8 @@ _OF_A_BUILDPACK = r"\bbin/(start-[\w-]+|boot|qgtunnel) +"
 _PYTHON_SERVERS = {name: name for name in ("gunicorn", "uvicorn", "daphne", "hypercorn", "uwsgi", "granian")}
 _PYTHON_SERVERS |= {"waitress-serve": "waitress", "newrelic-admin": "newrelic"}
 _PROCESS = r"([\w-]+):[ \t]*(\S(?:.*\S)?)"
-_JAVA = "java -XX:MaxRAMPercentage=55 -XX:+ExitOnOutOfMemoryError"
+# Java 8 refuses a percentage with no decimal point.
+_JAVA = "java -XX:MaxRAMPercentage=55.0 -XX:+ExitOnOutOfMemoryError"
 
 
 def processes_of(tree: Tree, app: App) -> dict[str, Hit]:
