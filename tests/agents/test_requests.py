@@ -77,7 +77,7 @@ def test_services_and_what_they_use(text, uses):
         ("Next.js with React, on EKS in AWS", set()),
         ("Gin on Cloud Run with Terraform", set()),
         ("Spring Boot in Kotlin, built with Gradle", {"kotlin", "gradle"}),
-        ("FastAPI with Postgres 14 and Redis 7", {"postgres 14", "redis 7"}),
+        ("FastAPI with MySQL 5 and Redis 7", {"mysql 5", "redis 7"}),
         ("Three services: cart and pay", {"3 services"}),
         ("FastAPI on Python 3.9", {"python 3.9"}),
         ("FastAPI without monitoring", {"no monitoring"}),

@@ -107,9 +107,9 @@ def test_a_retry_passes_through_steps_that_the_first_attempt_finished_late(chain
     chain.client.retry(run, force=True)
     chain.deliver("cicd", late)
     chain.run()
-    finals = {codec.decode_envelope(message, chain.ledger).attempt: message for message in chain.outcomes}
-    assert len({json.dumps(json.loads(message.data)["sections"]) for message in finals.values()}) == 1
-    assert set(finals) == {1, 2}
+    first, second = (codec.decode_envelope(message, chain.ledger) for message in chain.outcomes)
+    assert first.sections == second.sections
+    assert {first.attempt, second.attempt} == {1, 2}
 
 
 @pytest.mark.parametrize(("text", "cause"), [(TASK, "has completed"), (f"{TASK} {GITHUB_TOKEN}", "is blocked")])

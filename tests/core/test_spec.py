@@ -39,7 +39,7 @@ BROKEN = [
     ("services: {a: {}}\nresources:\n  db: {type: postgress}", ":3: resources.db.type", "did you mean 'postgres'"),
     ("services: {a: {}}\nresources:\n  db:", ":3: resources.db.type", "is required"),
     ("services: {a: {}}\nresources:\n  db: {type: pg, version: 9}", ":3: resources.db.version", "18, 17"),
-    ("services: {a: {}}\nresources:\n  b: {type: pg, image: 'postgres:12.1'}", ":3: resources.b.image", "18, 17"),
+    ("services: {a: {}}\nresources:\n  b: {type: pg, image: 'postgres:11.1'}", ":3: resources.b.image", "18, 17"),
     ("services: {a: {}}\nresources:\n  b: {type: pg, version: 17, image: 'postgres:16.4'}", "b.image", "says 17"),
     ("services: {a: {}}\nresources:\n  b: {type: pg, image: 'postgis:17-3.5'}", "b.version", "is required"),
     ("services: {a: {}}\nresources:\n  b: {type: redis, image: 'redis:7.4.1'}", "b.image", "a valkey image"),
