@@ -193,7 +193,7 @@ resources:
     command: [mysqld, --datadir=/var/lib/mysql/data, --skip-log-bin, --performance-schema=OFF, --mysqlx=OFF]
     # Over TCP, as for PostgreSQL. A refusal counts as an answer.
     # Signing in makes the server cache the login. Until then, it refuses clients that use neither TLS nor its RSA key.
-    healthcheck: [CMD, sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysqladmin ping --host=127.0.0.1 --user={user}']
+    healthcheck: [CMD, sh, -c, 'exec env MYSQL_PWD="$MYSQL_PASSWORD" mysqladmin ping --host=127.0.0.1 --user={user}']
     shell: [sh, -c, 'MYSQL_PWD="$MYSQL_PASSWORD" exec mysql --user={user} {database}']
     backup:
       - sh
