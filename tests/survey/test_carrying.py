@@ -27,6 +27,13 @@ def place_of(files, path, text):
     return f"{path}:{next(n for n, line in enumerate(files[path].splitlines(), 1) if text in line)}: "
 
 
+def test_a_switch_for_tls_is_off_in_the_local_stack_alone(tmp_path):
+    found = adopted(tmp_path, app("SSL", "FORCE_HTTPS") | {".env.example": "SSL=TRUE\nFORCE_HTTPS=1\n"})
+    assert {"SSL": "TRUE", "FORCE_HTTPS": "1"}.items() <= found.service["env"].items()
+    assert found.service["local"]["env"] == {"SSL": "false", "FORCE_HTTPS": "0"}
+    assert found.reports(".env.example:1: SSL is switched off")
+
+
 @pytest.mark.parametrize(
     ("written", "value"),
     [

@@ -169,6 +169,24 @@ def test_a_schema_that_nothing_can_apply_blocks_the_service(look):
     assert (blocker.evidence.file, blocker.field) == ("db/1_a.sql", "migrate")
 
 
+def test_a_script_that_drops_a_database_is_not_run_by_a_new_server(look):
+    result = look(ON_POSTGRES | {"db/schema.sql": f"DROP DATABASE shop;\nCREATE DATABASE shop;\n{TABLE}"})
+    assert (init(result), [blocker.evidence.file for blocker in result.blockers]) == (None, ["db/schema.sql"])
+
+
+@pytest.mark.parametrize(
+    ("more", "is_blocked"),
+    [
+        ({"db.ts": "synchronize: false"}, True),
+        ({"db.ts": "synchronize: isLocal"}, False),
+        ({"steps/1-first.ts": "export class First implements MigrationInterface {}"}, False),
+    ],
+)
+def test_typeorm_with_no_migration_to_run_blocks_the_service(look, more, is_blocked):
+    result = look(node("typeorm", migration_run="typeorm migration:run") | more)
+    assert any("the repository has none" in blocker.evidence.says for blocker in result.blockers or []) == is_blocked
+
+
 def test_sqlite_is_migrated_in_the_container_that_holds_its_file(look):
     result = look(DJANGO | {"requirements.txt": "django\n", "shop/settings.py": "'django.db.backends.sqlite3'"})
     assert result.services[0].settings.build.start.startswith("python manage.py migrate --noinput && gunicorn ")

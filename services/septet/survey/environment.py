@@ -28,6 +28,8 @@ _READ_BY_A_TOOL = re.compile(
 _FOR_THE_BUILD = re.compile(r"(NEXT_PUBLIC|VITE|REACT_APP|VUE_APP|GATSBY|EXPO_PUBLIC)_")
 _FOR_A_BROWSER = re.compile(r"ORIGIN|CORS|FRONT|CLIENT|PUBLIC|CALLBACK|REDIRECT|SITE|EXTERNAL|DOMAIN")
 _FOR_A_LAPTOP = re.compile(r"(?i)localhost|127\.0\.0\.1|^(dev|development|local|debug)$|\.(dev|development|local)$")
+_TLS_SWITCH = re.compile(r"((USE|ENABLE|FORCE|SECURE|APP|SERVER)_)?(SSL|TLS|HTTPS)(_(ENABLED?|REDIRECT|ONLY))?")
+_OFF = {"true": "false", "1": "0", "yes": "no", "on": "off"}
 _BIND_ADDRESS = re.compile(r"((APP|API|HTTP|SERVER|WEB|BIND|LISTEN|FLASK_RUN|UVICORN|FASTIFY)_)?(HOST|ADDRESS|IP)|BIND")
 
 
@@ -118,6 +120,9 @@ class Environment:
         is_local = setting.origin is Origin.DEVELOPMENT or _FOR_A_LAPTOP.search(value) or is_debugging
         (draft.local_env if is_local else draft.env)[name] = value
         draft.evidence.setdefault("local.env" if is_local else "env", setting.says(f"sets {name}"))
+        if _TLS_SWITCH.fullmatch(name) and value.lower() in _OFF:
+            draft.local_env[name] = _OFF[value.lower()]
+            return setting.carry("is switched off in the local stack, which has no TLS")
         return setting.carry()
 
     def _ask_if_needed(self, name: str, setting: Setting, why_not: str) -> None:

@@ -56,6 +56,9 @@ def settle_schema(
     for stated in (migration for migration in found if migration.is_stated and migration is not chosen):
         draft.omit(unsure(stated.evidence, f"{stated.evidence.says} cannot run in its image"))
     if chosen:
+        if "migration:run" in chosen.command and _has_nothing_for_typeorm(tree, app):
+            says = "it runs TypeORM's migrations, and the repository has none, so no table is created"
+            draft.block(chosen.evidence.model_copy(update={"says": says}), "Generate its first migration.")
         _use(tree, image, chosen, draft, is_in_a_file=not kind and bool(app.embedded))
         return None
     schema = find_schema_files(tree, app, kind) if kind and not _migrates_itself(tree, image) else None
@@ -120,6 +123,11 @@ def _migrates_itself(tree: Tree, image: Image) -> bool:
     sources = [path for path in app.sources if app.runtime.value == "go" or not _RUN_BY_HAND.search(path)]
     has_a_command = app.runtime.value == "go" and tree.find(sources, r'\bUse: +"migrate|flag\.Bool.*"migrate"')
     return bool(pattern and not has_a_command and tree.find(sources, pattern))
+
+
+def _has_nothing_for_typeorm(tree: Tree, app: App) -> bool:
+    scripts = [path for path in tree.under(app.home) if path.endswith((".ts", ".js", ".json"))]
+    return not tree.find(scripts, r"""MigrationInterface|\bup\(queryRunner|\bsynchronize["']?: *(?!false)\w""")
 
 
 def _is_run_by_the_source(tree: Tree, app: App, files: list[str]) -> bool:

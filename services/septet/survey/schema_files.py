@@ -44,6 +44,8 @@ def why_unfit(tree: Tree, files: list[str]) -> str | None:
     """Why a database could not run them as they are."""
     if tree.find(files, _GOES_BOTH_WAYS):
         return "its migrations also hold the statements that undo them"
+    if tree.find(files, r"(?i)^drop database +(?!if exists)\S"):
+        return "its SQL drops a database that a new server does not have"
     if not all(re.fullmatch(r"[A-Za-z0-9_./-]+", path) for path in files):
         return "its migrations have names that a spec cannot hold"
     return f"it has more than {_MAX_FILES} migrations" if len(files) > _MAX_FILES else None
