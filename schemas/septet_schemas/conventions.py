@@ -14,6 +14,18 @@ RULE_TESTS_DIR = "observability/tests"
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 
+# Files that only restate others, so that nobody need review them. A folder ends in /.
+DERIVED = (
+    DECISIONS_FILE,
+    SPEC_SCHEMA_FILE,
+    "portal/probes.json",
+    "portal/site/",
+    REPORT_FILE,
+    SARIF_FILE,
+    "security/threat-model.md",
+    f"{IDP_SOURCE_DIR}/platform.json",
+)
+
 # What moves to the layout's folder, beside a repository's own files. The rest is found only at the root.
 MOVABLE = frozenset(
     {"README.md", "compose.yaml", "catalog-info.yaml", ".gitignore", ".env", ".cache"}

@@ -176,6 +176,7 @@ class ServiceSpec(Contract):
     metrics_path: AbsolutePath | None = Field(None, description="For runtime container: serves the starters' metrics.")
     grpc_health: bool | None = Field(None, description="For protocol grpc: it serves the standard health check.")
     local: LocalService | None = Field(None, description="What differs in the local stack.")
+    renamed_from: list[Label] | None = Field(None, description="Its earlier names, oldest first.")
 
 
 class ResourceSpec(Contract):
@@ -195,6 +196,7 @@ class ResourceSpec(Contract):
         None, description="Scripts of the repository that run when its data is first created, or one folder of them."
     )
     local: LocalResource | None = Field(None, description="What differs in the local stack.")
+    renamed_from: list[Label] | None = Field(None, description="Its earlier names, oldest first.")
 
 
 class ServiceOverride(Contract):
@@ -234,6 +236,7 @@ class EnvironmentSpec(Contract):
     alert_email: Label | None = Field(None, description="Where Cloud Monitoring sends alerts.")
     services: dict[Label, ServiceOverride] | None = Field(None, description="What differs here, by service.")
     resources: dict[Label, ResourceOverride] | None = Field(None, description="What differs here, by resource.")
+    renamed_from: list[Label] | None = Field(None, description="Its earlier names, oldest first.")
 
 
 class SecuritySpec(Contract):
@@ -288,6 +291,7 @@ class Spec(Contract):
     name: Label | None = Field(None, description="The platform's name.")
     targets: list[Label] | None = Field(None, description="Where it runs. compose is always there.")
     ci: Label | None = Field(None, description="The CI system.")
+    default_branch: Label | None = Field(None, description="The branch that is released. Left out: main or master.")
     layout: Layout | None = Field(None, description="Where its files go, beside a repository's own.")
     environments: dict[Label, EnvironmentSpec] | None = Field(None, description="Where to deploy.")
     services: dict[Label, ServiceSpec] | None = Field(None, description="What the teams run, by name.")

@@ -7,6 +7,7 @@ from septet_platform_architect import ports
 from septet_platform_architect.environments import EnvironmentPlanner
 from septet_platform_architect.filling import filled_spec
 from septet_platform_architect.layout import additions
+from septet_platform_architect.ordering import in_order
 from septet_platform_architect.record import Record
 from septet_platform_architect.resources import password_variable, plan_resource
 from septet_platform_architect.scope import buildable
@@ -28,7 +29,7 @@ _TOOLS = [
 
 def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     defaults, record = load_catalog().defaults, Record(wishes, decisions)
-    spec, unsupported = buildable(wishes.spec)
+    spec, unsupported = buildable(in_order(wishes.spec))
     service_specs, resource_specs = spec.services or {}, spec.resources or {}
     # Locked, so that the client can warn when it changes.
     name = record.settle("name", spec.name, names.DEFAULT_PLATFORM, "No name was given.", lock=True)
