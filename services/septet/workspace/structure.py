@@ -1,6 +1,7 @@
-"""Judges a merge of lines by the data that it yields, where a file's format can be read.
+"""Judges a merge by the data that it yields, where a file's format can be read.
 
-Lines can merge cleanly and still give a key twice, or leave a setting under the wrong service.
+A merge goes by how a file is laid out. In one that is laid out unusually, it could give a key twice, or leave a setting
+under the wrong service.
 """
 
 import json
@@ -13,12 +14,13 @@ from xml.etree import ElementTree
 
 import yaml
 
+from septet_core import hcl_reader
 from septet_core.yaml_bounds import compose_all
 
 Leaf = tuple[str, ...]  # The keys that lead to a value, and the value.
 
 _NAMING_KEYS = ("name", "job_name", "alert", "record", "title", "artifactId")
-_PROSE_OR_LIST = re.compile(r"(\.md|ignore|CODEOWNERS)$")
+_PROSE_OR_LIST = re.compile(r"(\.md|ignore|\.gitattributes|CODEOWNERS)$")
 _PINS = re.compile(r"(^|/)(requirements[\w.-]*\.txt|go\.mod|go\.sum)$")
 
 
@@ -27,11 +29,11 @@ def order_is_safe(path: str) -> bool:
     return bool(_PROSE_OR_LIST.search(path) or _reader(path))
 
 
-def is_sound(path: str, base: str, yours: str, ours: str, merged: str) -> bool:
-    """Whether the merged data has each side's changes and no others."""
+def is_sound(path: str, base: str, yours: str, ours: str, merged: str, follow: Callable[[str], str]) -> bool:
+    """Whether the merged data has each side's changes and no others. `follow` gives a text with today's names."""
     if (read := _reader(path)) is None:
         return True
-    before, left, right, result = (_count(read, text) for text in (base, yours, ours, merged))
+    before, left, right, result = (_count(read, text, follow) for text in (base, yours, ours, merged))
     if before is None or left is None or right is None:
         return True
     return result is not None and all(
@@ -44,9 +46,9 @@ def _allowed(before: int, left: int, right: int) -> set[int]:
     return summed if before in (left, right) else summed | {left, right}
 
 
-def _count(read: Callable[[str], Any], text: str) -> Counter[Leaf] | None:
+def _count(read: Callable[[str], Any], text: str, follow: Callable[[str], str]) -> Counter[Leaf] | None:
     try:
-        return Counter(_leaves(read(text), ()))
+        return Counter((*map(follow, leaf[:-1]), leaf[-1]) for leaf in _leaves(read(text), ()))
     except (ValueError, yaml.YAMLError, ElementTree.ParseError, RecursionError):
         return None
 
@@ -104,6 +106,14 @@ def _read_xml(text: str) -> Any:
     return plain(ElementTree.fromstring(text))
 
 
+def _read_hcl(text: str) -> Any:
+    def plain(body: hcl_reader.Body) -> Any:
+        statements = [" ".join(f"{token.kind}:{token.text}" for token in tokens) for tokens in body.statements]
+        return [*statements, *({" ".join(inner.header): plain(inner)} for inner in body.inner)]
+
+    return plain(hcl_reader.parse(text))
+
+
 def _read_pins(text: str) -> Any:
     """By package. A checksum's line is told apart by its version too."""
     pins = re.finditer(r"^[ \t]*(\w[\w./-]*)(?:(\s+\S+)\s+h1:|\[.*\]|\s*[=<>~!]=|\s+v\d|$).*", text, re.MULTILINE)
@@ -115,6 +125,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "yml": _read_yaml,
     "json": _read_json,
     "sarif": _read_json,
+    "tf": _read_hcl,
     "toml": tomllib.loads,
     "xml": _read_xml,
 }

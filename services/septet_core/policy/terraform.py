@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from septet_core.hcl_reader import Body, Setting, Unreadable, parse
 from septet_core.policy import rules
-from septet_core.policy.hcl_blocks import Body, Setting, Unreadable, parse
 from septet_core.policy.rules import Hit
 from septet_core.redaction import is_secret_value
 

@@ -1,11 +1,12 @@
 """Each Cloud Run environment's Terraform, against the spec, the source and `./idp`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
+from septet_core import hcl_reader
 from septet_core.google_cloud import CLOUD_RUN
 from septet_schemas.conventions import SPEC_FILE, TERRAFORM_DIR
 
@@ -17,10 +18,22 @@ class _Deployed:
     path: str
     text: str  # Empty when the file is missing.
 
-    def find(self, pattern: str) -> Iterator[tuple[str, str]]:
-        """Each value that the pattern's group takes, with its place."""
-        for found in re.finditer(pattern, self.text, re.MULTILINE):
-            yield f"{self.path}:{self.text.count(chr(10), 0, found.start(1)) + 1}", found[1]
+    @cached_property
+    def root(self) -> hcl_reader.Body | None:
+        """None if the file is missing or is not valid, which the policy's check reports."""
+        try:
+            return hcl_reader.parse(self.text) if self.text else None
+        except (hcl_reader.Unreadable, RecursionError):
+            return None
+
+    @property
+    def bodies(self) -> list[hcl_reader.Body]:
+        return [body for _, body in self.root.walk()] if self.root else []
+
+    @property
+    def strings(self) -> list[str]:
+        tokens = (token for body in self.bodies for statement in body.statements for token in statement)
+        return [token.text for token in tokens if token.kind == "string"]
 
 
 def _deployed(checkout: Checkout) -> Iterator[_Deployed]:
@@ -41,9 +54,9 @@ def check_service_names(checkout: Checkout) -> Problems:
         known = _known_to_idp(checkout, deployed, "services").get(deployed.service)
         if not deployed.text:
             yield f"{SPEC_FILE} calls for {deployed.service}, and {deployed.path} is missing"
-        elif isinstance(known, dict):
+        elif deployed.root and isinstance(known, dict):
             for name in (part["name"] for part in [known, *known.get("processes", [])]):
-                if f'"{name}"' not in deployed.text:
+                if name not in deployed.strings:
                     yield f"{deployed.path}: ./idp deploys {deployed.service} to {name}, which is not named here"
 
 
@@ -52,14 +65,16 @@ def check_ports(checkout: Checkout) -> Problems:
     services = checkout.planned.architecture.services
     for deployed in _deployed(checkout):
         service = services[deployed.service]
-        for place, port in deployed.find(r"^  port\s*=\s*(\d+)$") if not service.paths.live else ():
-            if port != str(service.port):
-                yield f"{place}: sends to port {port}, and {service.name} listens on {service.port}"
+        for block in deployed.root.inner if deployed.root and not service.paths.live else ():
+            port = block.settings.get("port")
+            if port and (port.word or "").isdigit() and port.word != str(service.port):
+                place = f"{deployed.path}:{port.line}"
+                yield f"{place}: sends to port {port.word}, and {service.name} listens on {service.port}"
 
 
 def check_variables(checkout: Checkout) -> Problems:
-    for deployed in (deployed for deployed in _deployed(checkout) if deployed.text):
-        given = {name for _, name in deployed.find(r'^[ \t]+"?(\w+)"?\s*=')}
+    for deployed in (deployed for deployed in _deployed(checkout) if deployed.root):
+        given = {name for body in deployed.bodies for name in body.settings}
         for variable, path in checkout.required_variables(deployed.service).items():
             if variable not in given:
                 yield f"{path}: needs {variable}, which {deployed.path} does not give {deployed.service}"
@@ -67,6 +82,7 @@ def check_variables(checkout: Checkout) -> Problems:
 
 def check_secrets(checkout: Checkout) -> Problems:
     for deployed in _deployed(checkout):
-        for place, secret in deployed.find(r'^[ \t]+id\s*=\s*"([\w-]+)"$'):
-            if deployed.text.count(f'"{secret}"') < 2:
-                yield f"{place}: the account of {deployed.service} may not read {secret}; add it to its `secrets`"
+        for secret in (body.settings["id"] for body in deployed.bodies if "id" in body.settings):
+            if secret.text and deployed.strings.count(secret.text) < 2:
+                problem = f"the account of {deployed.service} may not read {secret.text}; add it to its `secrets`"
+                yield f"{deployed.path}:{secret.line}: {problem}"

@@ -1,9 +1,10 @@
-"""Reads as much of Terraform's language as the rules need: what is in each pair of braces, and on which line."""
+"""Reads as much of Terraform's language as the policy, the merge and `verify` need: what is in each pair of brackets."""
 
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 _TOKEN = re.compile(
@@ -16,15 +17,21 @@ _IN_A_STRING = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|["\n]')
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 
-class Unreadable(Exception):
+class Unreadable(ValueError):
     def __init__(self, line: int) -> None:
         self.line = line
 
 
-class _Token(NamedTuple):
+class Token(NamedTuple):
     text: str
     line: int
     kind: str = "code"  # Or `string`, or `template` where it interpolates.
+    more_lines: int = 0  # A heredoc's.
+
+
+class Line(NamedTuple):
+    depth: int  # One more than that of the line whose bracket it is in. A closing line has that line's own.
+    is_aligned: bool = False  # Whether `terraform fmt` lines its `=` up with its neighbours'.
 
 
 class Setting(NamedTuple):
@@ -43,6 +50,7 @@ class Body:
     line: int
     settings: dict[str, Setting] = field(default_factory=dict)
     inner: list["Body"] = field(default_factory=list)
+    statements: list[list[Token]] = field(default_factory=list)  # What a bracket holds is in `inner`.
 
     def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], "Body"]]:
         here = (*path, *self.header)
@@ -58,8 +66,31 @@ def parse(text: str) -> Body:
     return root
 
 
-def _fill(body: Body, tokens: Iterator[_Token], closer: str | None) -> None:
-    statement: list[_Token] = []
+def lines(text: str) -> dict[int, Line]:
+    """By number, the lines that hold more than a comment. Raises Unreadable."""
+    found: dict[int, Line] = {}
+    opened: list[int] = []
+    for number, group in groupby(_tokens(text), key=lambda token: token.line):
+        if not (tokens := [token for token in group if token != Token("\n", number)]):
+            continue
+        symbols, before = [token.text if token.kind == "code" else "" for token in tokens], len(opened)
+        depth = opened[-1] + (symbols[0] not in _CLOSERS.values()) if opened else 0
+        for symbol in symbols:
+            if symbol in _CLOSERS:
+                opened.append(depth)
+            elif symbol in _CLOSERS.values():
+                if not opened:
+                    raise Unreadable(number)
+                opened.pop()
+        found[number] = Line(depth, symbols[1:2] == ["="] and len(opened) <= before)
+        found |= {number + 1 + offset: Line(depth + 1) for offset in range(tokens[-1].more_lines)}
+    if opened:
+        raise Unreadable(max(found))
+    return found
+
+
+def _fill(body: Body, tokens: Iterator[Token], closer: str | None) -> None:
+    statement: list[Token] = []
     for token in tokens:
         symbol = token.text if token.kind == "code" else ""
         if symbol in _CLOSERS:
@@ -80,26 +111,28 @@ def _fill(body: Body, tokens: Iterator[_Token], closer: str | None) -> None:
         raise Unreadable(body.line)
 
 
-def _record(body: Body, statement: list[_Token]) -> None:
+def _record(body: Body, statement: list[Token]) -> None:
+    body.statements += [statement] if statement else []
     if len(statement) > 2 and statement[1].text in ("=", ":"):
         name, _, value, *rest = statement
         alone = {} if rest else {value.kind: value.text}
         body.settings[name.text] = Setting(name.line, alone.get("string"), alone.get("code"))
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def _tokens(text: str) -> Iterator[Token]:
     position, line = 0, 1
     while match := _TOKEN.match(text, position):
         end = match.end()
         if match[0] == '"':
             end, is_template = _string_end(text, end, line)
-            yield _Token(_decoded(text[position:end]), line, "template" if is_template else "string")
+            yield Token(_decoded(text[position:end]), line, "template" if is_template else "string")
         elif match["end"]:
-            yield _Token(match["heredoc"], line, "template" if re.search(r"[$%]\{", match["heredoc"]) else "string")
+            kind = "template" if re.search(r"[$%]\{", match["heredoc"]) else "string"
+            yield Token(match["heredoc"], line, kind, match[0].count("\n"))
         elif not match["skip"]:
-            yield _Token(match[0], line)
+            yield Token(match[0], line)
         position, line = end, line + text.count("\n", position, end)
-    yield _Token("\n", line)
+    yield Token("\n", line)
 
 
 def _string_end(text: str, position: int, line: int) -> tuple[int, bool]:

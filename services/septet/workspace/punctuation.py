@@ -1,0 +1,83 @@
+"""What a line owes to its neighbours alone: JSON's commas, YAML's first `---`, Terraform's aligned `=` signs.
+
+It is evened out before a merge and put right after it, so that it is never taken for an edit.
+"""
+
+import re
+from contextlib import suppress
+from itertools import groupby
+
+from septet.workspace.outline import split
+from septet_core import hcl_reader
+
+_SEPARATOR = re.compile(r"^---[ \t]*\n", re.MULTILINE)
+_OPENING_REMARKS = re.compile(r"(?:[ \t]*(?:#.*)?\n)*")
+_ASSIGNMENT = re.compile(r'(\s*(?:"(?:\\.|[^"\\])*"|[\w.-]+))[ \t]*(=.*\n)')
+_MARKERS = ("<<<<<<< ", "=======", ">>>>>>> ")
+
+
+class Punctuation:
+    def __init__(self, kind: str, base: str, yours: str, ours: str) -> None:
+        self.kind, self.yours, self.ours = kind, yours, ours
+        self.evened = [base, yours, ours]
+        if kind == "json":
+            bare = [text.replace(",\n", "\n") for text in self.evened]
+            # A file with its commas elsewhere, or with comments, is merged as it stands.
+            self.evened = bare if [*map(_with_commas, bare[1:])] == [yours, ours] else self.evened
+        elif kind == "yaml" and any(map(_SEPARATOR.search, self.evened)):
+            self.evened = [*map(_with_separator, self.evened)]
+
+    def restore(self, merged: str) -> str:
+        if self.kind == "tf":
+            return _aligned(merged, self.yours, self.ours)
+        if self.kind == "json" and self.evened[1:] != [self.yours, self.ours]:
+            return _with_commas(merged)
+        if self.kind == "yaml" and self.evened[1] != self.yours:
+            start = _first_content(merged)
+            return merged[:start] + merged[start:].removeprefix("---\n")
+        return merged
+
+
+def _first_content(text: str) -> int:
+    return next(_OPENING_REMARKS.finditer(text)).end()
+
+
+def _with_separator(text: str) -> str:
+    start = _first_content(text)
+    return text if _SEPARATOR.match(text, start) else f"{text[:start]}---\n{text[start:]}"
+
+
+def _with_commas(text: str) -> str:
+    """Each side of a conflict gets the commas that it would need alone."""
+    lines, following, after_conflict = split(text), "]", "]"
+    for index in reversed(range(len(lines))):
+        line = lines[index].strip()
+        if line.startswith(_MARKERS[2]):
+            after_conflict = following
+        elif line.startswith(_MARKERS[1]):
+            following = after_conflict
+        elif line and not line.startswith(_MARKERS[0]):
+            if line[-1] not in "[{:" and following[0] not in "]}":
+                lines[index] = f"{lines[index][:-1]},\n"
+            following = line
+    return "".join(lines)
+
+
+def _aligned(merged: str, *sides: str) -> str:
+    """As `terraform fmt` would, but only the runs of settings that neither side had."""
+    lines = split(merged)
+    with suppress(hcl_reader.Unreadable):
+        code = hcl_reader.lines(merged)
+        known = {"".join(run) for side in sides for _, run in _runs(split(side), hcl_reader.lines(side))}
+        for start, run in _runs(lines, code):
+            parts = [found for line in run if (found := _ASSIGNMENT.fullmatch(line))]
+            if "".join(run) not in known and len(parts) == len(run):
+                width = max(len(part[1]) for part in parts)
+                lines[start : start + len(run)] = [f"{part[1]:{width}} {part[2]}" for part in parts]
+    return "".join(lines)
+
+
+def _runs(lines: list[str], code: dict[int, hcl_reader.Line]) -> list[tuple[int, list[str]]]:
+    groups = groupby(range(len(lines)), lambda index: code.get(index + 1))
+    runs = [list(indexes) for line, indexes in groups if line and line.is_aligned]
+    return [(run[0], lines[run[0] : run[-1] + 1]) for run in runs]
