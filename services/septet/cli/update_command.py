@@ -14,7 +14,8 @@ from septet.local import run_in_process
 from septet.workspace.changes import Options
 from septet.workspace.comparison import Comparison
 from septet.workspace.disk import Disk
-from septet.workspace.lock_files import read_generated, read_lock
+from septet.workspace.generated import read_generated
+from septet.workspace.lock_files import read_lock, refuse_markers
 from septet.workspace.overrides import read_overrides
 from septet.workspace.transaction import commit, exclusive
 from septet_core.errors import InputError
@@ -70,7 +71,8 @@ class Update:
                 warn(finish.UNDONE)
             finish.require_platform(self.folder)
             disk = Disk(self.folder)
-            disk.raw(SPEC_FILE)  # First, so that any later edit is noticed before a write.
+            # It is read first, so that any later edit is noticed before a write.
+            refuse_markers(self.folder / SPEC_FILE, disk.text(SPEC_FILE) or "")
             source, lock, draft = load_file(self.folder / SPEC_FILE), read_lock(self.folder), None
             if edit:
                 source, draft = _edited(disk, source, lock, edit)
@@ -84,7 +86,7 @@ class Update:
             is_unconfirmed = bool(changes.losses) and not self.yes
             is_applied = not (self.dry_run or self.check or changes.conflicts or is_unconfirmed)
             if is_applied:
-                commit(self.folder, {**changes.writes, **changes.records}, disk.seen)
+                commit(self.folder, {**changes.writes, **changes.records}, disk.seen, changes.moves)
         if self.check:
             outcome = "conflict" if changes.conflicts else "drifted" if changes.writes else "passed"
         elif changes.conflicts or (changes.marked and (is_applied or self.dry_run)):

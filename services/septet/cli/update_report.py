@@ -72,6 +72,7 @@ class Report:
             "output": str(self.disk.folder),
             "summary": [*self.notes, *changes.summary],
             "destroys": [loss.message for loss in changes.losses],
+            "moved": {} if changes.conflicts else dict(changes.moves),
             "written": [] if changes.conflicts else changes.written,
             "merged": [] if changes.conflicts else changes.merged,
             "removed": [] if changes.conflicts else changes.removed,
@@ -110,6 +111,7 @@ class Report:
             # What met an edit is what the user wants to look at.
             order = ["conflict", "merged", "removed", "changed", "added"]
             rows = sorted(kinds.items(), key=lambda row: (order.index(row[1]), row[0]))
+            _show_list("Moves", [f"{old} to {new}" for old, new in changes.moves])
             _show_list("Files", [f"{kind:<8}  {path}" for path, kind in rows])
         if changes.summary or changes.writes or self.notes or self.is_surveyed:
             say()

@@ -7,8 +7,8 @@ Fields = dict[str, Any]
 FieldPath = tuple[str, ...]
 
 # Lists whose order means nothing. Any other, such as a command, is one value.
-_SETS = {"uses", "calls", "secrets", "writable", "egress", "packages", "ignore", "random_secrets", "secrets_from"}
-_SETS |= {"hosts", "extensions"}
+SETS = {"uses", "calls", "secrets", "writable", "egress", "packages", "ignore", "random_secrets", "secrets_from"}
+SETS |= {"hosts", "extensions"}
 
 
 class Difference(NamedTuple):
@@ -47,7 +47,7 @@ def differences(path: FieldPath, base: Any, ours: Any, theirs: Any) -> Iterator[
         base, ours, theirs = (side or {} for side in (base, ours, theirs))
         for key in {**ours, **theirs}:
             yield from differences((*path, key), base.get(key), ours.get(key), theirs.get(key))
-    elif isinstance(ours or theirs, list) and _SETS & set(path[2:]) and "processes" not in path[2:3]:
+    elif isinstance(ours or theirs, list) and SETS & set(path[2:]) and "processes" not in path[2:3]:
         for item in dict.fromkeys([*(ours or []), *(theirs or [])]):
             old, own, found = (item if item in (side or []) else None for side in (base, ours, theirs))
             if own != found and (old or found):

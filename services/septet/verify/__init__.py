@@ -12,7 +12,7 @@ from septet.verify.validators import VALIDATORS
 from septet.workspace.changes import Options
 from septet.workspace.comparison import Comparison
 from septet.workspace.disk import Disk
-from septet.workspace.lock_files import read_generated
+from septet.workspace.generated import read_generated, with_lines_from
 from septet_core import kubernetes
 from septet_core.deliver import utc_now
 from septet_core.policy.scan import scan_files
@@ -42,7 +42,8 @@ def _disagreements(checks: list[Callable[[Checkout], Problems]], checkout: Check
             yield from check(checkout)
         except (KeyError, TypeError, AttributeError, ValueError):
             generated = read_generated(checkout.root).get(checkout.layout.place(IDP_DATA))
-            if generated is None or generated.content == checkout.texts.get(IDP_DATA):
+            text = checkout.texts.get(IDP_DATA)
+            if generated is None or with_lines_from(generated, text).content == text:
                 raise
             yield f"{IDP_DATA}: is edited into a form that ./idp cannot use; restore it from git"
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from septet.workspace.disk import Write
+from septet.workspace.disk import Move, Write
 from septet.workspace.losses import Loss
 from septet_schemas.outputs import File
 
@@ -15,6 +15,7 @@ class Options:
     spec_text: str | None = None  # To be written as platform-config.yaml, in place of the architect's.
     merge_starter: Collection[str] = ()
     keep_source: Collection[str] = ()
+    is_own_input: bool = True  # Whether the platform was made from this folder's lock and templates.
 
 
 @dataclass
@@ -22,6 +23,7 @@ class Changes:
     """The mappings are by path, and say why."""
 
     generated: dict[str, File] = field(default_factory=dict)  # What `.septet/` will hold.
+    moves: list[Move] = field(default_factory=list)  # Made first. Every other path is as it is after them.
     writes: dict[str, Write | None] = field(default_factory=dict)
     records: dict[str, Write | None] = field(default_factory=dict)  # The writes to `.septet/`.
     merged: list[str] = field(default_factory=list)

@@ -1,14 +1,17 @@
 """Compares a new platform with the folder and with what was last generated there, and decides each file."""
 
-import re
 from pathlib import Path
 
 from septet.workspace.applied import applied_by, last_applied
 from septet.workspace.changes import Changes, Options
-from septet.workspace.disk import Disk, Write, obstacle
-from septet.workspace.lock_files import LOCK_FILE, read_generated, read_lock, render_lock_files
+from septet.workspace.disk import Disk
+from septet.workspace.generated import read_generated, with_lines_from
+from septet.workspace.lock_files import LOCK_FILE, MARKER, read_lock
 from septet.workspace.losses import find_losses, left_running
 from septet.workspace.overrides import overrides_match
+from septet.workspace.own_files import give_way
+from septet.workspace.records import record_writes
+from septet.workspace.renames import Renames
 from septet.workspace.sources import Sources
 from septet.workspace.summary import summarise_change
 from septet_core.errors import InputError
@@ -20,8 +23,6 @@ from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import File
 from septet_schemas.spec import Spec
-
-_MARKER = re.compile(r"^(<{7}|>{7})( .*)?$", re.MULTILINE)
 
 
 def spec_in(folder: Path) -> Spec | None:
@@ -38,13 +39,16 @@ class Comparison:
         self.base = read_generated(disk.folder)
         self.wanted = {file.path: file for file in envelope.files}
         self.changes = Changes()
+        self.renames = Renames(Spec(), Spec())
+        self.regrouped: dict[str, str] = {}  # The user's text of each file that blocks have left or joined.
 
     def decide(self) -> Changes:
         changes, is_whole = self.changes, self.envelope.agents == AGENTS
         applied = applied_by(self.envelope)
         previous = last_applied(self.disk.folder, self.base, applied.spec)
         self._find_markers()
-        self._check_inputs()
+        if self.options.is_own_input:
+            self._check_inputs()
         if changes.conflicts:
             return changes
         if previous and previous != applied:
@@ -52,9 +56,14 @@ class Comparison:
             changes.losses = find_losses(previous, applied)
             changes.warnings += left_running(previous, applied)
         self._decide_spec(self.wanted.pop(SPEC_FILE), self.base.pop(SPEC_FILE, None))
+        old_spec = previous.spec if previous else Spec()
+        self.renames = Renames(old_spec, applied.spec)
+        self.renames.move_files(self.disk, self.base, self.wanted, changes, with_source="devex" in self.envelope.agents)
         if "devex" in self.envelope.agents:
-            old_spec = previous.spec if previous else Spec()
-            Sources(self.disk, self.envelope, old_spec, self.options, changes, self.base, self.wanted).decide()
+            renamed = self.renames.by_group["services"]
+            Sources(self.disk, self.envelope, old_spec, self.options, changes, self.base, self.wanted, renamed).decide()
+        give_way(self.disk, self.base, self.wanted, changes)
+        self._follow_blocks()
         for file in self.wanted.values():
             self._decide_file(file, self.base.pop(file.path, None))
         for path, file in sorted(self.base.items()):
@@ -63,19 +72,26 @@ class Comparison:
             else:  # A later agent may yet write it.
                 changes.generated[path] = file
         recorded = applied if is_whole else previous or applied
-        for path, content in render_lock_files(self.envelope.lock, recorded, changes.generated.values()).items():
-            if self.disk.raw(path) is None:
-                changes.records[path] = Write(content)
-            elif self.disk.raw(path) != content and self.disk.text(path) != content.decode():
-                changes.records[path] = self.disk.write_of(path, content.decode())
+        changes.records = record_writes(self.disk, self.envelope, recorded, changes.generated.values())
+        changes.warnings += self.renames.old_names_left(self.disk, changes)
         return changes
+
+    def _follow_blocks(self) -> None:
+        if self.base and self.wanted.keys() - self.base.keys():
+            from septet.workspace.regrouping import regroup
+
+            self.regrouped = regroup(self.disk, self.base, self.wanted, self.renames.follow)
+
+    def _yours(self, path: str) -> str | None:
+        return self.regrouped.get(path, self.disk.text(path))
 
     def _find_markers(self) -> None:
         for path, file in self.base.items():
             text = self.disk.text(path) or ""
-            if (marker := _MARKER.search(text)) and not _MARKER.search(file.content):
+            if (marker := MARKER.search(text)) and not MARKER.search(file.content):
                 line = text.count("\n", 0, marker.start()) + 1
-                self.changes.conflicts[path] = f"has unresolved conflict markers, from line {line}"
+                hint = "" if marker[2] == " yours" else "; in a merge, rebase or cherry-pick, run `septet resolve`"
+                self.changes.conflicts[path] = f"has unresolved conflict markers, from line {line}{hint}"
 
     def _check_inputs(self) -> None:
         """A run that was published without this folder knows neither its lock nor its templates."""
@@ -112,8 +128,9 @@ class Comparison:
             self.changes.conflicts[SPEC_FILE] = "describes another platform; use `septet change`, or edit it and update"
 
     def _decide_file(self, file: File, base: File | None) -> None:
-        changes, path, current = self.changes, file.path, self.disk.text(file.path)
+        changes, path, current = self.changes, file.path, self._yours(file.path)
         changes.generated[path] = file
+        base = base and with_lines_from(base, current, file.content)
         is_as_before = base is not None and base.content == file.content
         run_bit = None if base and base.executable == file.executable else file.executable
         if current is None and base and self.options.is_update and (is_as_before or not self.disk.has(path)):
@@ -142,7 +159,7 @@ class Comparison:
         if "\0" in current:
             changes.conflicts[path] = "is no longer text, so it cannot be merged; move it aside"
             return
-        merged = merge(path, base.content, current, file.content)
+        merged = merge(path, base.content, current, file.content, self.renames.follow)
         if merged.conflicts and not self.options.is_update:
             changes.conflicts[path] = "has your edits where this run would change it; `septet update` marks the lines"
         else:
@@ -154,15 +171,18 @@ class Comparison:
                 changes.merged.append(path)
 
     def _decide_leftover(self, file: File) -> None:
-        if self.disk.text(file.path) == file.content:
+        current = self._yours(file.path)
+        if current == with_lines_from(file, current).content:
             self.changes.writes[file.path] = None
         elif self.disk.has(file.path):
+            if current is not None:
+                self._write(file.path, current)
             self.changes.kept[file.path] = "has your edits and is no longer generated; delete it when you are done"
 
     def _write(self, path: str, text: str, executable: bool | None = None) -> None:
         if text == self.disk.text(path) and executable is None:
             return
-        if problem := obstacle(self.disk.folder, path):
+        if problem := self.disk.obstacle(path):
             self.changes.conflicts[path] = problem
         else:
             self.changes.writes[path] = self.disk.write_of(path, text, executable)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 from septet_core.errors import InputError
 from septet_core.files import read_limited
@@ -19,6 +20,19 @@ _ENCODINGS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs
 class Write:
     content: bytes
     executable: bool | None = None  # None leaves the run bit as it is.
+
+
+class Move(NamedTuple):
+    old: str
+    new: str
+
+
+def is_within(path: str, place: str) -> bool:
+    return path == place or path.startswith(f"{place}/")
+
+
+def moved(path: str, old: str, new: str) -> str:
+    return new + path.removeprefix(old) if is_within(path, old) else path
 
 
 def decode(raw: bytes) -> str:
@@ -74,15 +88,36 @@ def read_bytes(folder: Path, path: str) -> bytes | None:
 
 
 class Disk:
-    """Reads each file once, so that a write can be refused if the file has changed since."""
+    """Reads each file once, so that a write can be refused if the file has changed since.
+
+    It shows the folder as it will be after the moves that are planned, which a transaction makes before any write.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.seen: dict[str, bytes | None] = {}
+        self.moves: list[Move] = []
+
+    def move(self, old: str, new: str) -> None:
+        """Of a file or a folder."""
+        self.moves.append(Move(old, new))
+        self.seen = {moved(path, old, new): raw for path, raw in self.seen.items() if not is_within(path, new)}
+
+    def _place(self, path: str) -> str | None:
+        """Where it is now. None if what is there will have left."""
+        for old, new in reversed(self.moves):
+            if is_within(path, old):
+                return None
+            path = moved(path, new, old)
+        return path
+
+    def obstacle(self, path: str) -> str | None:
+        return (place := self._place(path)) and obstacle(self.folder, place)
 
     def raw(self, path: str) -> bytes | None:
         if path not in self.seen:
-            self.seen[path] = read_bytes(self.folder, path)
+            place = self._place(path)
+            self.seen[path] = read_bytes(self.folder, place) if place else None
         return self.seen[path]
 
     def text(self, path: str) -> str | None:
@@ -90,10 +125,10 @@ class Disk:
         return None if raw is None else decode(raw)
 
     def size(self, path: str) -> int:
-        return (self.folder / path).lstat().st_size
+        return (self.folder / (self._place(path) or path)).lstat().st_size
 
     def has(self, path: str) -> bool:
-        return self.raw(path) is not None or obstacle(self.folder, path) is not None
+        return self.raw(path) is not None or self.obstacle(path) is not None
 
     def write_of(self, path: str, text: str, executable: bool | None = None) -> Write:
         return Write(encode(text, like=self.raw(path)), executable)
@@ -104,10 +139,9 @@ class Disk:
         def is_wanted(name: str) -> bool:
             return not any(fnmatch(name, pattern) for pattern in skipping)
 
-        found = []
-        for parent, folders, names in os.walk(self.folder / home):
+        found, place = [], self._place(home)
+        for parent, folders, names in os.walk(self.folder / place) if place else ():
             folders[:] = sorted(name for name in folders if is_wanted(name) and not name.startswith("."))
-            found += [
-                Path(parent, name).relative_to(self.folder).as_posix() for name in sorted(filter(is_wanted, names))
-            ]
+            inner = Path(home, Path(parent).relative_to(self.folder / str(place)))
+            found += [(inner / name).as_posix() for name in sorted(filter(is_wanted, names))]
         return found

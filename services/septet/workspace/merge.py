@@ -4,7 +4,8 @@
 can put an edit in the wrong one. So blocks are matched by name here, and the result is checked against the format.
 """
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from septet.workspace.punctuation import Punctuation
 from septet.workspace.structure import is_sound, order_is_safe
 
 LABELS = ("yours", "septet")
+CONFLICT = re.compile(r"^<{7} .*\n((?:.*\n)*?)={7}\n((?:.*\n)*?)>{7} .*\n", re.MULTILINE)
 
 
 class Merged(NamedTuple):
@@ -40,14 +42,20 @@ def merge(
         if conflicts or is_sound(path, base, yours, ours, text, follow):
             ends_in_newline = gets if has == had else has
             return Merged(text if ends_in_newline or conflicts else text.removesuffix("\n"), conflicts)
-    return _written(list(_every_difference(yours, ours)), labels)
+    return every_difference(yours, ours, labels)
 
 
-def _every_difference(yours: str, ours: str) -> Iterator[str | Conflict]:
-    """For when the changes cannot be told apart safely."""
-    left, right = split(yours), split(ours)
+def every_difference(yours: str, ours: str, labels: tuple[str, str]) -> Merged:
+    """Each as a conflict, for when the changes cannot be told apart safely."""
+    left, right, pieces = split(yours), split(ours), Pieces()
     for kind, start, end, first, last in SequenceMatcher(None, left, right).get_opcodes():
-        yield from left[start:end] if kind == "equal" else [Conflict(left[start:end], right[first:last])]
+        pieces += left[start:end] if kind == "equal" else [Conflict(left[start:end], right[first:last])]
+    return _written(pieces, labels)
+
+
+def one_side(text: str, side: int) -> str:
+    """With each conflict settled for its first side, 0, or its second."""
+    return CONFLICT.sub(lambda found: found[side + 1], text)
 
 
 def _written(pieces: Pieces, labels: tuple[str, str]) -> Merged:

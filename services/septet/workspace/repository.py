@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from septet.workspace.lock_files import read_generated
+from septet.workspace.generated import read_generated
 from septet_core.errors import InputError
 from septet_core.spec.source import load_file
 from septet_schemas.conventions import SPEC_FILE

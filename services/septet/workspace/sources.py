@@ -44,6 +44,7 @@ class Sources:
     changes: Changes
     base: Files
     wanted: Files
+    renamed: dict[str, str]  # A service's new name, by its old one.
 
     def decide(self) -> None:
         services = [
@@ -69,7 +70,8 @@ class Sources:
 
     def _origins(self, services: list[Service], before: dict[str, str]) -> Iterable[tuple[Service, str | None]]:
         """Each service with the folder that its source was in: by path, by name, or as the one folder that vanished."""
-        vacated = {before[home]: home for home in before.keys() - {service.path for service in services}}
+        left = before.keys() - {service.path for service in services}
+        vacated = {self.renamed.get(before[home], before[home]): home for home in left}
         vanished = [
             home
             for name, home in vacated.items()

@@ -1,4 +1,4 @@
-"""Writes and removes a set of files in a folder: all of them, or none.
+"""Moves, writes and removes a set of files in a folder: all of them, or none.
 
 New texts and copies of the old ones go to a staging folder, then a journal that lists them. While the journal is
 there, the change has not happened: an error undoes it at once, and after a kill the next command does.
@@ -8,13 +8,13 @@ import fcntl
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from septet.workspace.disk import Disk, Write, decode, encode, obstacle, read_bytes
-from septet.workspace.lock_files import FOLDER, GENERATED_FILE
+from septet.workspace.disk import Disk, Move, Write, decode, encode, obstacle, read_bytes
+from septet.workspace.lock_files import FOLDER
 from septet_core.errors import InputError
 from septet_core.ledger.runs import sha256
 
@@ -27,6 +27,7 @@ class _Entry(NamedTuple):
     written: str | None  # So that an edit made after a kill can be told from it. None for a removal.
     is_new: bool
     sha256: str | None = None  # In place of `written` for a new file, which is never merged.
+    moved_from: str | None = None  # The entry is then a move, of a file or a whole folder.
 
 
 @contextmanager
@@ -58,9 +59,11 @@ def recover(folder: Path) -> bool:
         return was_undone
 
 
-def commit(folder: Path, writes: Mapping[str, Write | None], seen: Mapping[str, bytes | None]) -> None:
-    """In the order given; None removes. `seen` is what the files held when the writes were decided."""
-    if not writes:
+def commit(
+    folder: Path, writes: Mapping[str, Write | None], seen: Mapping[str, bytes | None], moves: Sequence[Move] = ()
+) -> None:
+    """The moves, then the writes in the order given; None removes. `seen` is what the files held when read."""
+    if not (writes or moves):
         return
     for path in (JOURNAL, *writes):
         if problem := obstacle(folder, path):
@@ -68,8 +71,8 @@ def commit(folder: Path, writes: Mapping[str, Write | None], seen: Mapping[str, 
     staging = folder / STAGING
     try:
         staging.mkdir(parents=True)
-        _stage(folder, writes)
-        for number, (path, write) in enumerate(writes.items()):
+        _stage(folder, writes, _move(folder, moves))
+        for number, (path, write) in enumerate(writes.items(), start=len(moves)):
             target = folder / path
             if obstacle(folder, path) or (path in seen and read_bytes(folder, path) != seen[path]):
                 raise InputError(f"{target} was changed while Septet worked; nothing was written, so try again")
@@ -83,12 +86,24 @@ def commit(folder: Path, writes: Mapping[str, Write | None], seen: Mapping[str, 
         _undo(folder)
         raise
     shutil.rmtree(staging, ignore_errors=True)
-    _prune(folder, [path for path, write in writes.items() if not write])
+    _prune(folder, [*(path for path, write in writes.items() if not write), *(move.old for move in moves)])
 
 
-def _stage(folder: Path, writes: Mapping[str, Write | None]) -> None:
-    staging, entries = folder / STAGING, []
-    for number, (path, write) in enumerate(writes.items()):
+def _move(folder: Path, moves: Sequence[Move]) -> list[_Entry]:
+    entries = [_Entry(new, None, is_new=False, moved_from=old) for old, new in moves]
+    if entries:
+        _write_journal(folder, entries)
+    for old, new in moves:
+        if os.path.lexists(folder / new):
+            raise InputError(f"{folder / new} was made while Septet worked; nothing was written, so try again")
+        (folder / new).parent.mkdir(parents=True, exist_ok=True)
+        (folder / old).replace(folder / new)
+    return entries
+
+
+def _stage(folder: Path, writes: Mapping[str, Write | None], entries: list[_Entry]) -> None:
+    staging = folder / STAGING
+    for number, (path, write) in enumerate(writes.items(), start=len(entries)):
         old, staged = read_bytes(folder, path), staging / f"{number}.new"
         if write and old is None:
             entries.append(_Entry(path, None, is_new=True, sha256=sha256(write.content)))
@@ -100,8 +115,12 @@ def _stage(folder: Path, writes: Mapping[str, Write | None]) -> None:
             run_bits = mode & 0o111 if write.executable is None else (mode & 0o444) >> 2 if write.executable else 0
             _create(staging / f"{number}.old", old, 0o600).chmod(mode)
             _create(staged, write.content, 0o600).chmod(mode & ~0o111 | run_bits)
+    _write_journal(folder, entries)
+
+
+def _write_journal(folder: Path, entries: list[_Entry]) -> None:
     replaces_any = not all(entry.is_new for entry in entries)
-    journal = _create(staging / "journal.new", json.dumps(entries).encode(), 0o666, durably=replaces_any)
+    journal = _create(folder / STAGING / "journal.new", json.dumps(entries).encode(), 0o666, durably=replaces_any)
     journal.replace(folder / JOURNAL)
 
 
@@ -118,10 +137,10 @@ def _check_not_overtaken(folder: Path) -> None:
     """After a kill, git may have brought in a finished update. Undoing ours would take that one's lines out."""
     disk = Disk(folder)
     for number, entry in enumerate([] if obstacle(folder, JOURNAL) else _read_journal(folder)):
-        was_pending = entry.path == GENERATED_FILE and (folder / STAGING / f"{number}.new").exists()
+        was_pending = entry.path.startswith(f"{FOLDER}/") and (folder / STAGING / f"{number}.new").exists()
         if was_pending and disk.text(entry.path) != disk.text(f"{STAGING}/{number}.old"):
             raise InputError(
-                f"a change to {folder} was cut short, and cannot be undone since {GENERATED_FILE} has changed; "
+                f"a change to {folder} was cut short, and cannot be undone since {entry.path} has changed; "
                 f"check the files against git, then delete {folder / STAGING}"
             )
 
@@ -133,7 +152,9 @@ def _undo(folder: Path) -> bool:
         return False
     entries = _read_journal(folder)
     for number, entry in reversed(list(enumerate(entries))):
-        if not (staging / f"{number}.new").exists() and not obstacle(folder, entry.path):
+        if entry.moved_from:
+            _move_back(folder, entry.moved_from, entry.path, [later.path for later in entries[number + 1 :]])
+        elif not (staging / f"{number}.new").exists() and not obstacle(folder, entry.path):
             _undo_file(folder, entry, f"{STAGING}/{number}.old")
     _prune(folder, [entry.path for entry in entries])
     (folder / JOURNAL).unlink(missing_ok=True)
@@ -142,18 +163,29 @@ def _undo(folder: Path) -> bool:
     return bool(entries)
 
 
+def _move_back(folder: Path, old: str, new: str, later: list[str]) -> None:
+    """A kill may have come before the move, or the user may have filled its old place since."""
+    is_blocked = any("is a link" in (obstacle(folder, path) or "") for path in (old, new))
+    if not is_blocked and os.path.lexists(folder / new) and not os.path.lexists(folder / old):
+        _prune(folder, later)
+        (folder / old).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileNotFoundError):
+            (folder / new).replace(folder / old)
+
+
 def _read_journal(folder: Path) -> list[_Entry]:
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         entries = [_Entry(*entry) for entry in json.loads(read_bytes(folder, JOURNAL) or "[]")]
-        is_well_formed = all(isinstance(entry.written, str | None) and entry.path.isprintable() for entry in entries)
-        parts = {part.lower() for entry in entries for part in entry.path.split("/")}
+        paths = [path for entry in entries for path in (entry.path, entry.moved_from) if path is not None]
+        is_well_formed = all(isinstance(entry.written, str | None) for entry in entries) and "".join(paths).isprintable()
+        parts = {part.lower() for path in paths for part in path.split("/")}
         if is_well_formed and not parts & {"", "..", ".git"}:
             return entries
     raise InputError(f"{folder / JOURNAL} is damaged; delete {folder / STAGING}, and check the files against git")
 
 
 def _undo_file(folder: Path, entry: _Entry, backup: str) -> None:
-    path, written, is_new, digest = entry
+    path, written, is_new, digest, _ = entry
     target, current, old = folder / path, read_bytes(folder, path), read_bytes(folder, backup)
     if digest:
         if current is not None and sha256(current) == digest:

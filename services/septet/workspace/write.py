@@ -23,5 +23,5 @@ def write_platform(
         changes.warnings += [loss.message for loss in changes.losses]
         changes.kept = dict(sorted((dict.fromkeys(changes.edited, "has your edits") | changes.kept).items()))
         if not changes.conflicts:
-            commit(folder, {**changes.writes, **(also or {}), **changes.records}, disk.seen)
+            commit(folder, {**changes.writes, **(also or {}), **changes.records}, disk.seen, changes.moves)
     return changes

@@ -1,0 +1,75 @@
+"""The two steps of `septet resolve`: the platform's inputs, then what is generated from them. Either can be repeated."""
+
+from pathlib import Path
+
+from septet.branches.files import FileMerger, Outcome
+from septet.branches.git import Git, operation_in
+from septet.branches.sides import Side
+from septet.branches.specs import merge_locks, merge_specs
+from septet.workspace.applied import applied_by
+from septet.workspace.disk import Disk, is_within
+from septet.workspace.lock_files import FOLDER, MARKER, read_lock
+from septet.workspace.overrides import read_overrides
+from septet.workspace.records import record_writes
+from septet.workspace.repository import layout_in
+from septet.workspace.transaction import commit
+from septet_core.errors import InputError
+from septet_core.intake import make_task
+from septet_core.spec.source import SpecSource, load_file
+from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
+from septet_schemas.envelope import Envelope, Task
+
+
+class Resolution:
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.folder, self.git = folder, Git(folder)
+        self.operation = operation = operation_in(self.git)
+        revisions = {"base": operation.base, "ours": operation.ours, "theirs": operation.theirs}
+        self.copies = [self.git.check_out(revision, scratch / name) for name, revision in revisions.items()]
+        self.as_left = Disk(self.git.check_out(operation.as_left, scratch / "as-left"))
+        for copy, label in zip(self.copies[1:], operation.labels, strict=True):
+            if not (copy / SPEC_FILE).is_file():
+                raise InputError(f"{label} has no {SPEC_FILE} here, so there are no two platforms to merge")
+
+    def merge_inputs(self) -> Outcome:
+        """The spec is written at once, so that the user can mend it if the two changes do not go together."""
+        disk, outcome = Disk(self.folder), Outcome()
+        text, where = disk.text(SPEC_FILE) or "", ""
+        if text == self.as_left.text(SPEC_FILE):
+            base, ours, theirs = (Disk(copy).text(SPEC_FILE) or "" for copy in self.copies)
+            text, disagreements = merge_specs(base, ours, theirs, self.operation.labels)
+            where = f" on {', '.join(disagreements)}"
+            if text != disk.text(SPEC_FILE):
+                outcome.writes[SPEC_FILE] = disk.write_of(SPEC_FILE, text)
+                commit(self.folder, outcome.writes, disk.seen)
+        if MARKER.search(text):
+            outcome.conflicts[SPEC_FILE] = f"the branches disagree{where}"
+        templates = layout_in(self.folder).place(TEMPLATES_DIR)
+        for path in (path for path in self.git.unmerged() if is_within(path, templates)):
+            outcome.conflicts[path] = "is changed on both branches, and other files are generated from it"
+        if SPEC_FILE in outcome.conflicts and SPEC_FILE not in self.git.unmerged():
+            self.git.mark_unmerged(SPEC_FILE, [Disk(copy).raw(SPEC_FILE) for copy in self.copies])
+        return outcome
+
+    def task(self) -> tuple[Task, SpecSource]:
+        source, lock = load_file(self.folder / SPEC_FILE), merge_locks(*map(read_lock, self.copies))
+        return make_task(None, source, lock, read_overrides(self.folder)), source
+
+    def merge_files(self, envelope: Envelope, earlier: Outcome) -> Outcome:
+        labels, disk = self.operation.labels, Disk(self.folder)
+        base, ours, theirs = (
+            Side(copy, envelope, label) for copy, label in zip(self.copies, ("their base", *labels), strict=True)
+        )
+        merger = FileMerger((base, ours, theirs), self.as_left, disk, labels)
+        outcome, unmerged = merger.decide(), set(self.git.unmerged())
+        records = record_writes(disk, envelope, applied_by(envelope), merger.generated())
+        commit(self.folder, {**outcome.writes, **records}, disk.seen)
+        # What the user has changed in a file that needed nothing is theirs to stage.
+        done = [path for path in outcome.settled if path in outcome.writes or path in unmerged]
+        self.git.stage([SPEC_FILE, *done, *records, *(path for path in unmerged if is_within(path, FOLDER))])
+        for path in outcome.conflicts.keys() - unmerged & outcome.writes.keys():
+            self.git.mark_unmerged(path, [side.after.raw(path) for side in (base, ours, theirs)])
+        for path in self.git.unmerged():
+            outcome.conflicts.setdefault(path, "is a file of your own, which git could not merge")
+        outcome.writes = earlier.writes | outcome.writes
+        return outcome

@@ -1,0 +1,115 @@
+"""Merges two branches' specs by their data, with the comments of both, and their locks."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from septet.editing.renaming_text import renamed_text
+from septet.editing.spec_text import rewrite
+from septet.editing.three_way import SETS
+from septet.workspace.merge import every_difference, merge, one_side
+from septet.workspace.renames_found import GROUPS, renames_between
+from septet_core.errors import InputError
+from septet_core.spec import read_spec
+from septet_core.spec.normalise import normalise
+from septet_core.spec.source import parse_text
+from septet_schemas.conventions import SPEC_FILE
+from septet_schemas.lock import Lock
+
+T = TypeVar("T")
+FieldPath = tuple[str, ...]
+
+_PLATFORM_SETS = ("targets", "waivers", "alerts")
+_COMMENT = re.compile(r"(?:^|(?<=\s))#.*", re.MULTILINE)
+
+
+class MergedSpec(NamedTuple):
+    text: str
+    disagreements: list[str]  # Where there are some, the text has conflict markers.
+
+
+def merge_specs(base: str, ours: str, theirs: str, labels: tuple[str, str]) -> MergedSpec:
+    if base in (ours, theirs) or ours == theirs:
+        return MergedSpec(theirs if ours == base else ours, [])
+    (base, ours, theirs), clashes = _with_the_same_names(base, ours, theirs)
+    data = [_data(text) for text in (base, ours, theirs)]
+    by_lines = merge(SPEC_FILE, base, ours, theirs, labels=labels)
+    disputed: list[FieldPath] = []
+    # The whole spec once as each side would have it. The two differ only where the sides disagree.
+    wishes = [_merged((), data, side, disputed) for side in (0, 1)]
+    disagreements = [*clashes, *dict.fromkeys(".".join(path) for path in disputed)]
+    with suppress(InputError):
+        if disagreements:
+            texts = [rewrite(one_side(by_lines.text, side), wishes[side], SPEC_FILE) for side in (0, 1)]
+            return MergedSpec(every_difference(texts[0], texts[1], labels).text, disagreements)
+        written = {*_COMMENT.findall(ours), *_COMMENT.findall(theirs)} - set(_COMMENT.findall(base))
+        for side in (0, 1):
+            text = rewrite(one_side(by_lines.text, side), wishes[0], SPEC_FILE, base)
+            if written <= set(_COMMENT.findall(text)):
+                return MergedSpec(text, [])
+    marked = by_lines if by_lines.conflicts else every_difference(ours, theirs, labels)
+    return MergedSpec(marked.text, disagreements or ["its comments or layout"])
+
+
+def _data(text: str) -> Any:
+    return parse_text(text, SPEC_FILE).data if text else {}
+
+
+def _with_the_same_names(*texts: str) -> tuple[list[str], list[str]]:
+    """Each side's renames are made in the other two. Also returns what the sides have renamed differently."""
+    if not texts[0]:
+        return list(texts), []
+    base, *sides = (normalise(read_spec(parse_text(text, SPEC_FILE))) for text in texts)
+    renamed, clashes = list(texts), []
+    ours, theirs = (renames_between(base, side) for side in sides)
+    for group in GROUPS:
+        for old, new in (ours[group] | theirs[group]).items():
+            if ours[group].get(old, new) != new:
+                clashes.append(f"the new name of {old}")
+                continue
+            for index in (0, *(i for i, side in enumerate((ours, theirs), start=1) if old not in side[group])):
+                renamed[index] = renamed_text(renamed[index], group, old, new)
+    return renamed, clashes
+
+
+def _merged(path: FieldPath, values: list[Any], side: int, disputed: list[FieldPath]) -> Any:
+    """None is a field that is not there."""
+    base, ours, theirs = values
+    if base in (ours, theirs) or ours == theirs:
+        return theirs if ours == base else ours
+    kinds = {type(value) for value in values if value is not None}
+    # Two new things of one name, or a change to one that is removed, cannot be put together field by field.
+    is_whole = None in values and (path[-2:-1] == ("processes",) or (len(path) == 2 and path[0] in GROUPS))
+    is_usual_environment = base is None and path[:1] == ("environments",) and {} in values
+    if kinds == {dict} and (is_usual_environment or not is_whole):
+        keys = {**(ours or {}), **(theirs or {})}
+        parts = {key: _merged((*path, key), [(v or {}).get(key) for v in values], side, disputed) for key in keys}
+        return {key: part for key, part in parts.items() if part is not None}
+    if kinds == {list} and (path[0] in _PLATFORM_SETS or SETS & set(path[2:][-2:])):
+        return list(_union(base or [], ours or [], theirs or []))
+    disputed.append(path)
+    return values[side + 1]
+
+
+def _union(base: list[T], ours: list[T], theirs: list[T]) -> Iterator[T]:
+    yield from (item for item in ours if item in theirs or item not in base)
+    yield from (item for item in theirs if item not in ours and item not in base)
+
+
+def merge_locks(*locks: Lock | None) -> Lock:
+    """The spec wins over the lock, so where the sides disagree it is safe to take ours."""
+    base, ours, theirs = (lock or Lock() for lock in locks)
+
+    def by_key(*sides: dict[str, T]) -> dict[str, T]:
+        old, left, right = sides
+        chosen = {key: (right if left.get(key) == old.get(key) else left).get(key) for key in left | right}
+        return {key: value for key, value in chosen.items() if value is not None}
+
+    decisions = by_key(*({decision.field: decision for decision in lock.decisions} for lock in (base, ours, theirs)))
+    return Lock(
+        decisions=list(decisions.values()),
+        unsupported=list(_union(base.unsupported, ours.unsupported, theirs.unsupported)),
+        surveyed=theirs.surveyed if ours.surveyed == base.surveyed else ours.surveyed,
+        answers=by_key(*(lock.answers or {} for lock in (base, ours, theirs))) or None,
+    )

@@ -1,0 +1,118 @@
+"""`.septet/generated/`: the text that was last generated for each file, by which an edit is told from it.
+
+Each service and resource has a record of its own, and each folder of shared files has one, so that git merges the
+records wherever it merges the files. Of a derived file there is only a digest of each line.
+"""
+
+import re
+from base64 import urlsafe_b64encode
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from hashlib import blake2b
+from pathlib import Path, PurePosixPath
+
+from septet.workspace.lock_files import CURE, FOLDER, read_record
+from septet_core.errors import InputError
+from septet_core.names import fitted
+from septet_schemas.conventions import DERIVED
+from septet_schemas.facts import ArchitectFacts
+from septet_schemas.outputs import File
+
+RECORDS = f"{FOLDER}/generated"
+# Format 1 kept every record here. The header that is left makes a Septet of that time ask to be upgraded.
+FORMAT_FILE = f"{FOLDER}/generated.txt"
+_FORMAT_1, _FORMAT_2 = "septet-generated 1", "septet-generated 2"
+_NO_FINAL_NEWLINE = "\\ no final newline"
+_UNKNOWN = "\ue000"  # With a digest, it stands for a line whose text is not at hand.
+_OWN_FILE = re.compile(r"(?:(?:service|resource|monitoring)-)?([^.]*).*")
+
+
+def record_paths(folder: Path) -> list[str]:
+    return sorted(f"{RECORDS}/{path.name}" for path in (folder / RECORDS).glob("*.txt") if path.name[0] != ".")
+
+
+def read_generated(folder: Path) -> dict[str, File]:
+    """By path. A derived file's content is of use only after `with_lines_from`."""
+    if (text := read_record(folder, FORMAT_FILE)) is None:
+        if record_paths(folder):
+            raise InputError(f"{folder / FORMAT_FILE} is missing; {CURE}")
+        return {}
+    header = text.partition("\n")[0]
+    if header == _FORMAT_1:
+        return {file.path: file for file in _parse(text, folder / FORMAT_FILE)}
+    if header != _FORMAT_2 and header.startswith("septet-generated "):
+        raise InputError(f"{folder / FORMAT_FILE} was written by a later Septet; upgrade this one")
+    if header != _FORMAT_2 or not (paths := record_paths(folder)):
+        raise InputError(f"{folder / (RECORDS if header == _FORMAT_2 else FORMAT_FILE)} is damaged; {CURE}")
+    files = (file for path in paths for file in _parse(read_record(folder, path) or "", folder / path))
+    return {file.path: file for file in sorted(files, key=lambda file: file.path)}
+
+
+def _parse(text: str, path: Path) -> list[File]:
+    entries: list[tuple[File, bytearray]] = []
+    lines = (found[1] for found in re.finditer("(.*)\n?", text))  # One at a time: there may be millions.
+    for number, line in enumerate(lines, start=1):
+        try:
+            if line.startswith("=== "):
+                name, *flags = line.removeprefix("=== ").split(" ")
+                entries.append((File(path=name, content="", **dict.fromkeys(flags, True)), bytearray()))
+            elif line.startswith(("|", "~")):
+                entries[-1][1].extend(f"{_UNKNOWN * (line[0] == '~')}{line[1:]}\n".encode())
+            elif line == _NO_FINAL_NEWLINE:
+                entries[-1][1].pop()
+            elif line and (number, line) != (1, _FORMAT_1):
+                raise ValueError
+        except (ValueError, IndexError, TypeError):
+            raise InputError(f"{path}:{number}: this line is damaged; {CURE}") from None
+    return [file.model_copy(update={"content": raw.decode(errors="replace")}) for file, raw in entries]
+
+
+def with_lines_from(file: File, *texts: str | None) -> File:
+    """A line that is in none of the texts stays unknown. It has changed in all of them, so a merge has no use for it."""
+    if not file.content.startswith(_UNKNOWN):
+        return file
+    lines = file.content.split("\n")
+    for text in filter(None, texts):
+        known = {_UNKNOWN + _digest(line): line for line in text.split("\n")}
+        lines = [known.get(line, line) for line in lines]
+        if not any(line.startswith(_UNKNOWN) for line in lines):
+            break
+    return file.model_copy(update={"content": "\n".join(lines)})
+
+
+def _digest(line: str) -> str:
+    if line.startswith(_UNKNOWN):
+        return line[1:]
+    return urlsafe_b64encode(blake2b(line.encode(errors="replace"), digest_size=6).digest()).decode()
+
+
+def render_generated(files: Iterable[File], platform: ArchitectFacts) -> dict[str, bytes]:
+    derived = [platform.layout.place(path) for path in DERIVED]
+    folders, record_of = tuple(path for path in derived if path.endswith("/")), _filing(platform)
+    records = defaultdict(list)
+    for file in sorted(files, key=lambda file: file.path):
+        is_derived = file.path in derived or file.path.startswith(folders) or file.content.startswith(_UNKNOWN)
+        records[f"{RECORDS}/{record_of(file.path)}.txt"].append(_render_entry(file, is_derived).encode())
+    return {FORMAT_FILE: f"{_FORMAT_2}\n".encode()} | {path: b"\n".join(parts) for path, parts in records.items()}
+
+
+def _filing(platform: ArchitectFacts) -> Callable[[str], str]:
+    homes = {service.path: name for name, service in platform.services.items() if not service.adopted}
+    members = {*platform.services, *platform.resources}
+
+    def record_of(name: str) -> str:
+        path = PurePosixPath(name)
+        owners = [*(homes.get(str(parent)) for parent in path.parents), path.parent.name]
+        owners += [path.name.partition(".")[0], _OWN_FILE.sub(r"\1", path.name)]
+        # No member's name starts with an underscore.
+        return next((owner for owner in owners if owner in members), fitted("_" + "+".join(path.parent.parts), 100))
+
+    return record_of
+
+
+def _render_entry(file: File, is_derived: bool) -> str:
+    """Prefixed line by line, so that no content can end an entry."""
+    flags = [flag for flag in ("executable", "starter") if getattr(file, flag)]
+    *whole, rest = file.content.split("\n")
+    lines = [f"~{_digest(line)}" if is_derived else f"|{line}" for line in [*whole, *([rest] if rest else [])]]
+    return "\n".join([" ".join(["===", file.path, *flags]), *lines, *([_NO_FINAL_NEWLINE] if rest else [])]) + "\n"

@@ -1,0 +1,65 @@
+"""Carries edits along with blocks that Septet now writes to another file, as when it splits one."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import PurePosixPath
+
+from septet.workspace.disk import Disk
+from septet.workspace.homes import Files
+from septet.workspace.outline import outline
+from septet_schemas.outputs import File
+
+
+def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]) -> dict[str, str]:
+    """Moves the blocks in `base`, and returns the user's text of each file with the same blocks moved."""
+
+    @cache
+    def homes(scope: str) -> dict[str, str]:
+        return {name: path for path in wanted if _scope(path) == scope for name in _named(path, wanted[path].content)}
+
+    yours: dict[str, str] = {}
+    origins = [path for path in base if path.endswith(".tf") or PurePosixPath(path).name == ".gitlab-ci.yml"]
+    for origin in (path for path in origins if disk.text(path) != base[path].content):
+        staying = _named(origin, wanted[origin].content) if origin in wanted else []
+        for name in _named(origin, base[origin].content):
+            if name in staying or follow(name) in staying:
+                continue
+            if target := homes(_scope(origin)).get(name) or homes(_scope(origin)).get(follow(name)):
+                _carry(name, origin, target, disk, base, wanted, yours)
+    return yours
+
+
+def _scope(path: str) -> str | None:
+    """Files of one scope share the names of their blocks, so a name means the same thing in any of them."""
+    return str(PurePosixPath(path).parent) if path.endswith(".tf") else "." if path.endswith(".gitlab-ci.yml") else None
+
+
+def _named(path: str, text: str) -> list[str]:
+    """Less those that many files have, such as `locals` and `include`."""
+    is_terraform, blocks = path.endswith(".tf"), outline(path, text).children
+    return [block.name for block in blocks if (" " if is_terraform else "-") in block.name]
+
+
+def _carry(name: str, origin: str, target: str, disk: Disk, base: Files, wanted: Files, yours: dict[str, str]) -> None:
+    if target in base and name in _named(target, base[target].content):
+        return
+    if target not in base:
+        if disk.has(target):
+            return
+        base[target] = wanted[target].model_copy(update={"content": ""})
+        yours.update({target: ""} if disk.has(origin) else {})
+    base[origin], base[target] = _with_block_moved(name, base[origin], base[target])
+    texts = [yours.get(path, disk.text(path)) for path in (origin, target)]
+    if texts[0] is not None and texts[1] is not None:
+        files = _with_block_moved(name, File(path=origin, content=texts[0]), File(path=target, content=texts[1]))
+        yours.update({file.path: file.content for file in files})
+
+
+def _with_block_moved(name: str, origin: File, target: File) -> tuple[File, File]:
+    root = outline(origin.path, origin.content)
+    block = "".join(line for child in root.children if child.name == name for line in child.lines).lstrip("\n")
+    rest = [*root.head, *(line for child in root.children if child.name != name for line in child.lines), *root.tail]
+    return (
+        origin.model_copy(update={"content": "".join(rest).lstrip("\n")}),
+        target.model_copy(update={"content": "\n".join(filter(None, [target.content, block]))}),
+    )
