@@ -185,8 +185,19 @@ def test_datastores_are_private_backed_up_protected_and_open_only_along_uses(pla
 
 
 def test_an_environment_without_approval_pays_for_no_standby(envelope):
-    resources = contents(envelope)["deploy/terraform/environments/staging/resources.tf"]
-    assert re.findall(r"critical += (\w+)", resources) == ["false"] * 3
+    for name in ("postgres", "ledger", "cache"):
+        text = contents(envelope)[f"deploy/terraform/environments/staging/resource-{name}.tf"]
+        assert re.findall(r"critical += (\w+)", text) == ["false"]
+
+
+def test_a_file_holds_the_blocks_of_one_service_or_resource(envelope):
+    members, owners = [*SPEC["services"], *SPEC["resources"]], {}
+    for path, text in contents(envelope).items():
+        labels = re.findall(r'^module "[a-z0-9]+_(\w+)"', text, re.MULTILINE)
+        if PRODUCTION in path and (found := set(labels).intersection(members)):
+            owners[path.rpartition("/")[2]] = found
+    assert owners == {name: {name.removesuffix(".tf").partition("-")[2]} for name in owners}
+    assert {"resource-cache.tf", "monitoring-cache.tf", "service-orders.tf", "monitoring-orders.tf"} <= set(owners)
 
 
 @slow

@@ -24,15 +24,16 @@ def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
     written: list[File] = []
     modules: set[str] = set()
     for environment in platform.environments_on(CLOUD_RUN):
-        alerts = [_alerts(service, facts.services[name], environment) for name, service in platform.services.items()]
+        parts = {"monitoring.tf": list(_channel(platform, environment))}
         for name, service in platform.services.items():
-            alerts += _process_alerts(service, facts.services[name], environment)
-        placements = environment.resources[CLOUD_RUN]
-        managed = (name for name, placement in placements.items() if placement.how == "managed")
-        alerts += [_resource_alert(name, facts.resources[name], environment) for name in managed]
-        content = hcl.document(*_channel(platform, environment), *alerts)
-        written.append(File(path=f"{root_dir(environment)}/monitoring.tf", content=content))
-        modules |= called_by(alerts)
+            own = (service, facts.services[name], environment)
+            parts[f"monitoring-{name}.tf"] = [_alerts(*own), *_process_alerts(*own)]
+        for name, placement in environment.resources[CLOUD_RUN].items():
+            if placement.how == "managed":
+                parts[f"monitoring-{name}.tf"] = [_resource_alert(name, facts.resources[name], environment)]
+        folder = root_dir(environment)
+        written += [File(path=f"{folder}/{name}", content=hcl.document(*part)) for name, part in parts.items() if part]
+        modules |= called_by(block for part in parts.values() for block in part)
     has_processes = any(service.processes for service in platform.services.values())
     return [*written, *module_files(TEMPLATES, modules, burn_rates=_burn_rates(), has_processes=has_processes)]
 

@@ -24,7 +24,7 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         root = Root(platform, environment, facts.capacities[environment.name], Names(platform.name, environment))
         parts = {
             "main.tf": list(_shared(root)),
-            "resources.tf": list(datastore_blocks(root)),
+            **{f"resource-{r.name}.tf": list(datastore_blocks(root, r)) for r in root.managed},
             **{f"service-{name}.tf": list(workload_blocks(root, s)) for name, s in platform.services.items()},
             "outputs.tf": list(_outputs(root)),
         }

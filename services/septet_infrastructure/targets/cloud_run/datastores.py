@@ -36,17 +36,16 @@ class _Product:
     has_password: bool
 
 
-def datastore_blocks(root: Root) -> Iterator[Block]:
-    for resource in root.managed:
-        product = _product(resource)
-        arguments = {
-            "name": root.names.datastore(resource.name),
-            "region": REGION,
-            "network": Code("module.network.id"),
-            **product.arguments(root, resource),
-            "critical": root.environment.approval,
-        }
-        yield call(label("resource", resource.name), product.module, arguments)
+def datastore_blocks(root: Root, resource: Resource) -> Iterator[Block]:
+    product = _product(resource)
+    arguments = {
+        "name": root.names.datastore(resource.name),
+        "region": REGION,
+        "network": Code("module.network.id"),
+        **product.arguments(root, resource),
+        "critical": root.environment.approval,
+    }
+    yield call(label("resource", resource.name), product.module, arguments)
 
 
 def access_to(root: Root, name: str) -> Access:
