@@ -36,7 +36,7 @@ def _respell(fields: dict[str, Any]) -> dict[str, Any]:
         fields[key] = fields[key].lower()
     for group in fields.keys() & {"services", "resources", "environments"}:
         fields[group] = {valid_name(name): _respell(member) for name, member in fields[group].items()}
-    for key in fields.keys() & {"uses", "calls"}:
+    for key in fields.keys() & {"uses", "calls", "renamed_from"}:
         fields[key] = [valid_name(name) for name in fields[key]]
     if "connect" in fields:
         fields["connect"] = {valid_name(name): variables for name, variables in fields["connect"].items()}
