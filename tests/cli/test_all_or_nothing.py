@@ -11,8 +11,7 @@ import time
 import pytest
 import yaml
 
-from septet.workspace.disk import Write
-from septet.workspace.lock_files import GENERATED_FILE
+from septet.workspace.disk import Move, Write
 from septet.workspace.transaction import JOURNAL, commit, exclusive, recover
 from septet_core.errors import InputError
 from tests.support.cli import septet
@@ -59,12 +58,28 @@ def test_so_it_does_when_that_command_is_killed_too_and_an_edit_in_between_is_ke
         assert files(state) == {**OLD, "a": OLD["a"] + mine}
 
 
+def test_a_kill_in_the_middle_of_moves_leaves_every_file_at_its_old_place_or_all_at_the_new(folder, tmp_path):
+    (folder / "gone/link").symlink_to("b")
+    moves = [Move("gone", "far/here"), Move("far/here/b", "far/here/c"), Move("a", "z")]
+    writes = {"far/here/c": Write(b"c\n"), "far/here/deep/d": Write(b"d\n")}
+    before = files(folder)
+    states = states_left_by_a_kill(folder, lambda: commit(folder, writes, {}, moves), tmp_path / "states")
+    assert (folder / "far/here/link").is_symlink()
+    for state in states:
+        recover(state)
+    outcomes = [{path: content for path, content in files(state).items() if "link" not in path} for state in states]
+    del before["gone/link"]
+    after = {"z": OLD["a"], "far/here/c": b"c\n", "far/here/deep/d": b"d\n", ".septet/lock": b"old\n"}
+    assert outcomes == sorted(outcomes, key=[before, after].index)
+    assert not any((state / "far").exists() for state, found in zip(states, outcomes, strict=True) if found == before)
+
+
 def test_an_update_that_git_brings_in_after_a_kill_is_not_half_undone(folder, tmp_path):
-    writes = {"a": Write(NEW["a"]), GENERATED_FILE: Write(b"new\n")}
-    (folder / GENERATED_FILE).write_text("old\n")
+    writes = {"a": Write(NEW["a"]), ".septet/lock": Write(b"new\n")}
+    (folder / ".septet/lock").write_text("old\n")
     states = states_left_by_a_kill(folder, lambda: commit(folder, writes, {}), tmp_path / "states")
     halfway = next(state for state in states if files(state)["a"] == NEW["a"])
-    (halfway / GENERATED_FILE).write_text("new\n")
+    (halfway / ".septet/lock").write_text("new\n")
     with pytest.raises(InputError, match="check the files against git"):
         recover(halfway)
     assert files(halfway)["a"] == NEW["a"]

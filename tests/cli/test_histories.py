@@ -8,7 +8,7 @@ import shutil
 import pytest
 import yaml
 
-from septet.workspace.lock_files import read_generated
+from septet.workspace.generated import read_generated, with_lines_from
 from septet.workspace.transaction import recover
 from septet_core.catalog import load_catalog
 from tests.support.cli import septet
@@ -42,9 +42,7 @@ class History:
     def edit_something(self):
         names = [name for name in read_generated(self.folder) if (self.folder / name).exists() and name != SPEC]
         # Most edits go to the files that change most.
-        busy = [
-            name for name in names if re.search(r"compose|README|prometheus|catalog|resources\.|\.(txt|mod)$", name)
-        ]
+        busy = [name for name in names if re.search(r"compose|README|prometheus|catalog|resource-|\.(txt|mod)$", name)]
         name = self.random.choice(self.random.choice([names, busy or names]))
         actions = [self.insert, self.reword, self.add_own_file, self.delete, self.check_out_with_crlf, self.comment]
         self.random.choices(actions, [6, 6, 1, 1, 1, 1])[0](name)
@@ -168,7 +166,8 @@ class History:
 
     def check_nothing_is_lost(self):
         for line, name in self.lines.items():
-            assert self.read(name).splitlines().count(line) == 1, (name, line)
+            # A merge may line up the signs of Terraform's settings anew, or indent a line as its neighbours.
+            assert [found.split() for found in self.read(name).splitlines()].count(line.split()) == 1, (name, line)
         for path, content in self.own.items():
             assert path.read_bytes() == content
 
@@ -179,7 +178,7 @@ class History:
             if name in self.deleted:
                 assert not (self.folder / name).exists(), name
             elif name not in self.touched and not file.starter:
-                assert self.read(name) == file.content, name
+                assert self.read(name) == with_lines_from(file, self.read(name)).content, name
 
 
 @pytest.mark.slow

@@ -1,13 +1,16 @@
 """The merge of one file."""
 
+import cProfile
 import json
+import pstats
+import re
 
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from septet.workspace.merge import merge
+from septet.workspace.merge import merge, one_side
 
 
 def lines(words):
@@ -123,3 +126,115 @@ def test_what_either_side_wrote_is_there_once_and_in_its_order(data, base, path)
     for label, written in sides.items():
         found = [line for line in side(merged.text, label) if line.startswith(label)]
         assert found == [line for line in written if line.startswith(label)]
+
+
+def modules(*names, critical="true"):
+    return "\n".join(f'module "{name}" {{\n  tier     = "small"\n  critical = {critical}\n}}\n' for name in names)
+
+
+def stages(*names, step="sh 'make'"):
+    return "".join(f"stage('{name}') {{\n    steps {{\n        {step}\n    }}\n}}\n" for name in names)
+
+
+def sections(*names, text="Restart it."):
+    return "".join(f"## {name}\n\n{text}\n\n" for name in names)
+
+
+def functions(*names, result="None"):
+    return "".join(f"def {name}():\n    return {result}\n" for name in names)
+
+
+@pytest.mark.parametrize(
+    ("path", "blocks", "change"),
+    [
+        ("main.tf", modules, {"critical": "false"}),
+        ("Jenkinsfile", stages, {"step": "sh 'make mine'"}),
+        ("README.md", sections, {"text": "Call us."}),
+        ("app.py", functions, {"result": "1"}),
+    ],
+)
+def test_an_edit_follows_its_block_and_conflicts_when_another_takes_its_place(path, blocks, change):
+    gap = "\n" * path.endswith(".tf")
+    base, yours = blocks("scratch", "orders"), blocks("scratch", **change) + gap + blocks("orders")
+    swapped = blocks("orders") + gap + blocks("scratch", **change)
+    assert merge(path, base, yours, blocks("orders", "scratch")) == (swapped, 0)
+    replaced = merge(path, base, yours, blocks("ledger", "orders"))
+    assert replaced.conflicts
+    assert blocks("ledger") in one_side(replaced.text, 1)
+    assert blocks("scratch", **change).strip() in one_side(replaced.text, 0)
+
+
+def test_an_edit_follows_a_block_that_is_renamed():
+    base, yours, ours = modules("old"), modules("old", critical="false"), modules("new")
+    assert merge("a.tf", base, yours, ours, lambda text: text.replace("old", "new")) == (yours.replace("old", "new"), 0)
+
+
+def test_an_item_with_no_name_is_not_taken_for_the_one_that_replaces_it():
+    rule = "egress:\n  - to: {}\n    port: {}\n".format
+    assert merge("network.yaml", rule("db", 1), rule("db", 2), rule("cache", 1)).conflicts
+    assert merge("network.yaml", rule("db", 1), rule("db", 2), rule("db cache", 1)) == (rule("db cache", 2), 0)
+
+
+def test_signs_that_are_lined_up_anew_are_no_conflict():
+    env = "locals {{\n  env = {{\n{}  }}\n}}\n".format
+    base, yours = env('    A = "1"\n'), env('    A    = "1"\n    MINE = "x = y"\n')
+    merged = merge("a.tf", base, yours, env('    A      = "1"\n    LONGER = "2"\n'))
+    assert merged == (env('    A      = "1"\n    LONGER = "2"\n    MINE   = "x = y"\n'), 0)
+
+
+def test_the_text_of_a_heredoc_is_not_lined_up():
+    text = "locals {{\n  a = <<-EOT\n    x = 1\n    {} = 2\n  EOT\n  b = {}\n}}\n".format
+    assert merge("a.tf", text("y", 1), text("longer", 1), text("y", 2)) == (text("longer", 2), 0)
+
+
+def test_what_we_add_takes_the_users_indentation():
+    def wide(text):
+        return re.sub(r"(?m)^ +", lambda margin: margin[0] * 2, text)
+
+    merged = merge("compose.yaml", compose("a"), wide(compose("a")), compose("a", "b") + "    init: true\n")
+    assert merged.text.startswith(wide(compose("a")) + "    b:\n")
+    assert yaml.safe_load(merged.text) == yaml.safe_load(compose("a", "b") + "    init: true\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "yours", "ours"),
+    [
+        ("a.yaml", 'a: "x"\n', "a: 'x'\n", 'a: "y"\n'),
+        ("a.json", '{\n  "a": [\n    1\n  ]\n}\n', '{\n  "a": [1]\n}\n', '{\n  "a": [\n    1,\n    2\n  ]\n}\n'),
+    ],
+)
+def test_a_formatters_choices_give_way(path, base, yours, ours):
+    assert merge(path, base, yours, ours) == (ours, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "yours", "ours"),
+    [
+        ("Jenkinsfile", "sh 'echo $A'\n", 'sh "echo $A"\n', "sh 'echo $B'\n"),
+        ("a.yaml", "a: 1\n", 'a: "1"\n', "a: 2\n"),
+        ("a.yaml", "a: x y\n", "a: xy\n", "a: z\n"),
+        ("a.yaml", "a: x-y\n", "a: x - y\n", "a: z\n"),
+    ],
+)
+def test_a_change_of_meaning_is_not_taken_for_formatting(path, base, yours, ours):
+    assert merge(path, base, yours, ours).conflicts
+
+
+def test_a_document_that_comes_first_takes_no_edit_of_the_one_that_did():
+    def documents(*names):
+        return "---\n".join(f"apiVersion: v1\nkind: Service\nmetadata:\n  name: {name}\n" for name in names)
+
+    merged = merge("a.yaml", documents("b"), documents("b") + "mine: 1\n", documents("a", "b"))
+    assert merged == (documents("a", "b") + "mine: 1\n", 0)
+
+
+@pytest.mark.slow
+def test_the_cost_grows_in_step_with_the_edited_services():
+    def calls(count):
+        base = compose(*(f"s{number}" for number in range(count)))
+        texts = base, base.replace("always", "never"), base.replace("cpus: 1", "cpus: 2") + compose("new")[10:]
+        with cProfile.Profile() as profile:
+            assert not merge("compose.yaml", *texts).conflicts
+        return pstats.Stats(profile).total_calls
+
+    assert calls(500) < 11 * calls(50)

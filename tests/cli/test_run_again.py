@@ -140,13 +140,13 @@ def test_no_write_follows_a_link(name, code, tmp_path):
     ("name", "old", "new", "cause"),
     [
         ("lock.yaml", "version: 1", "version: 2", "later Septet"),
-        ("lock.yaml", "decisions:", "<<<<<<< HEAD\ndecisions:", "damaged"),
+        ("lock.yaml", "decisions:", "<<<<<<< HEAD\ndecisions:", "run `septet resolve`"),
         ("lock.yaml", "decisions:", "more: 1\ndecisions:", "later Septet"),
         ("applied.yaml", "version: 1", "version: 2", "later Septet"),
         ("applied.yaml", "spec:", "<<<<<<< HEAD\nspec:", "damaged"),
-        ("generated.txt", "septet-generated 1", "septet-generated 2", "later Septet"),
-        ("generated.txt", "=== idp", "=======\n=== idp", "damaged"),
-        ("generated.txt", "=== idp", "=== ../idp", "damaged"),
+        ("generated.txt", "septet-generated 2", "septet-generated 3", "later Septet"),
+        ("generated/_.txt", "=== idp", "=======\n=== idp", "damaged"),
+        ("generated/_.txt", "=== idp", "=== ../idp", "damaged"),
     ],
 )
 def test_a_lock_that_cannot_be_read_stops_the_run(name, old, new, cause, platform):

@@ -1,15 +1,12 @@
-"""What format version 1 stored must open in every later release. The samples are never made again."""
+"""What format version 1 stored must open in every later release."""
 
-import gzip
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
 
-from septet.workspace.lock_files import read_generated
 from septet_core import codec
 from septet_core.bus import Message
 from septet_core.ledger.runs import RunLedger
@@ -18,10 +15,7 @@ from tests.support.chain import Chain
 from tests.support.cli import septet
 from tests.support.edits import append
 from tests.support.platforms import tree
-
-
-def sample(name):
-    return json.loads(gzip.decompress((Path(__file__).parent / "v1" / f"{name}.json.gz").read_bytes()))
+from tests.support.stored import sample, unpack
 
 
 def test_an_envelope_in_flight_completes_with_its_sections_whole():
@@ -44,18 +38,6 @@ def test_a_run_that_failed_once_and_was_then_dead_lettered_is_read_and_resumed()
     chain.client.retry(run)
     chain.run()
     assert chain.outcome_types() == ["completed"]
-
-
-def unpack(name, folder):
-    stored = sample(name)
-    (folder / ".septet").mkdir()
-    for path, text in stored.items():
-        (folder / path).write_text(text)
-    for path, file in read_generated(folder).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(file.content)
-        (folder / path).chmod(0o755 if file.executable else 0o644)
-    return stored
 
 
 @pytest.mark.parametrize("command", ["run", "update"])

@@ -24,8 +24,8 @@ def add_a_service(platform):
 def as_an_older_septet_wrote(platform, name, now, then):
     """The file, and the text kept for it, had `then` where this Septet writes `now`."""
     edit(platform / name, now, then)
-    kept = platform / ".septet/generated.txt"
-    before, heading, rest = kept.read_text().partition(f"\n=== {name}")
+    (kept,) = (path for path in (platform / ".septet/generated").iterdir() if f"=== {name}" in path.read_text())
+    before, heading, rest = kept.read_text().partition(f"=== {name}")
     assert now in rest
     kept.write_text(before + heading + rest.replace(now, then, 1))
 
@@ -59,7 +59,7 @@ def states_left_by_a_kill(folder, work, scratch):
     states = []
 
     def copy(*_):
-        states.append(shutil.copytree(folder, scratch / str(len(states))))
+        states.append(shutil.copytree(folder, scratch / str(len(states)), symlinks=True))
 
     with before_each_disk_change(copy):
         work()

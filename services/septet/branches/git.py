@@ -9,7 +9,12 @@ from pathlib import Path
 from septet_core.errors import InputError
 
 # By the ref that names the other commit. A rebase comes last, since the others can happen while it is paused.
-_OPERATIONS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert", "REBASE_HEAD": "rebase"}
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "REBASE_HEAD": "rebase",
+}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from septet.editing.renaming_text import renamed_text
+from septet.editing.renamed_text import with_new_names
+from septet.editing.renaming import rename_in
 from septet.editing.spec_text import rewrite
 from septet.editing.three_way import SETS
 from septet.workspace.merge import every_difference, merge, one_side
@@ -69,8 +70,14 @@ def _with_the_same_names(*texts: str) -> tuple[list[str], list[str]]:
                 clashes.append(f"the new name of {old}")
                 continue
             for index in (0, *(i for i, side in enumerate((ours, theirs), start=1) if old not in side[group])):
-                renamed[index] = renamed_text(renamed[index], group, old, new)
+                renamed[index] = _renamed(renamed[index], group, old, new)
     return renamed, clashes
+
+
+def _renamed(text: str, group: str, old: str, new: str) -> str:
+    data = _data(text)
+    rename_in(data, group, old, new)
+    return rewrite(with_new_names(text, _data(text), data), data, SPEC_FILE)
 
 
 def _merged(path: FieldPath, values: list[Any], side: int, disputed: list[FieldPath]) -> Any:

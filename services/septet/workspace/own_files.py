@@ -20,5 +20,7 @@ def give_way(disk: Disk, base: Files, wanted: Files, changes: Changes) -> None:
         there = {line.strip() for line in (disk.text(own) or "").split("\n")}
         lacking = [line for line in wanted.pop(path).content.split("\n") if line[:1] not in "#" and line not in there]
         if lacking:
-            cure = f"add these lines to it: {', '.join(lacking)}" if is_list else "the spec's owners are not added to it"
+            cure = (
+                f"add these lines to it: {', '.join(lacking)}" if is_list else "the spec's owners are not added to it"
+            )
             changes.kept[own] = f"is your own; {cure}"

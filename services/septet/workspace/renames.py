@@ -69,7 +69,9 @@ class Renames:
         for path in dict.fromkeys([*changes.merged, *changes.edited]) if self._spellings else ():
             write, generated = changes.writes.get(path), set(changes.generated[path].content.split("\n"))
             lines = (decode(write.content) if write else disk.text(path) or "").split("\n")
-            own = (number for number, line in enumerate(lines, 1) if line not in generated and self.follow(line) != line)
+            own = (
+                number for number, line in enumerate(lines, 1) if line not in generated and self.follow(line) != line
+            )
             if number := next(own, None):
                 yield f"{path}:{number} is a line of yours with an old name; change it if it should follow"
 

@@ -177,7 +177,9 @@ def _read_journal(folder: Path) -> list[_Entry]:
     with suppress(ValueError, TypeError, AttributeError, RecursionError):
         entries = [_Entry(*entry) for entry in json.loads(read_bytes(folder, JOURNAL) or "[]")]
         paths = [path for entry in entries for path in (entry.path, entry.moved_from) if path is not None]
-        is_well_formed = all(isinstance(entry.written, str | None) for entry in entries) and "".join(paths).isprintable()
+        is_well_formed = (
+            all(isinstance(entry.written, str | None) for entry in entries) and "".join(paths).isprintable()
+        )
         parts = {part.lower() for path in paths for part in path.split("/")}
         if is_well_formed and not parts & {"", "..", ".git"}:
             return entries
