@@ -1,4 +1,4 @@
-"""Reads as much of Terraform's language as the policy, the merge and `verify` need: what is in each pair of brackets."""
+"""Reads as much of Terraform's language as the policy, the merge and `verify` need: what each bracket holds."""
 
 import json
 import re

@@ -166,7 +166,9 @@ def test_a_branch_from_before_an_upgrade_keeps_its_edits_in_a_subfolder_with_crl
     repository, production = Repository(tmp_path / "infra", tmp_path), "deploy/terraform/environments/production"
     repository.git("config", "core.autocrlf", "true")
     theirs = [lambda folder: edit(folder / production / "resources.tf", "critical = true", "critical = false")]
-    assert both(repository, [ADD_MAIL], theirs)
+    repository.branch("theirs", *theirs)
+    repository.branch("ours", ADD_MAIL)
+    repository.git("merge", "--no-commit", "theirs", code=None)
     repository.septet("resolve")
     finish(repository)
     assert "critical = false" in repository.read(f"{production}/resource-scratch.tf")

@@ -15,7 +15,7 @@ def kind_of(path):
 
 
 def with_an_edit(path, text, word, random):
-    """The text with the word in a new or a changed line, so that it is as valid as before. None if there is no place."""
+    """The text with the word in a new or a changed line, as valid as before. None if there is no place for it."""
     kind, lines = kind_of(path), text.splitlines(keepends=True)
     settings = {
         "yaml": r"( *)[\w./-]+: [\w./-]+\n",

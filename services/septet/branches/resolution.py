@@ -1,4 +1,4 @@
-"""The two steps of `septet resolve`: the platform's inputs, then what is generated from them. Either can be repeated."""
+"""The two steps of `septet resolve`: the inputs, then what is generated from them. Either can be repeated."""
 
 from pathlib import Path
 

@@ -68,7 +68,7 @@ def _parse(text: str, path: Path) -> list[File]:
 
 
 def with_lines_from(file: File, *texts: str | None) -> File:
-    """A line that is in none of the texts stays unknown. It has changed in all of them, so a merge has no use for it."""
+    """A line that is in none of the texts stays unknown. It has changed in each, so a merge has no use for it."""
     if not file.content.startswith(_UNKNOWN):
         return file
     lines = file.content.split("\n")
