@@ -60,8 +60,23 @@ class Adopted(Contract):
     build: Build = Field(description="With its context, and for a Dockerfile of Septet's its manager and version.")
 
 
-class Service(Contract):
+class Member(Contract):
+    """A service, resource or environment."""
+
     name: str
+    renamed_from: list[str] | None = None
+
+    @property
+    def first_name(self) -> str:
+        """What its data, and all that is deployed of it, go by."""
+        return self.renamed_from[0] if self.renamed_from else self.name
+
+    @property
+    def earlier_names(self) -> list[str]:
+        return [name for name in dict.fromkeys(self.renamed_from or []) if name != self.name]
+
+
+class Service(Member):
     runtime: str
     framework: str | None = Field(None, description="Only a web service with a starter has one.")
     kind: str
@@ -129,8 +144,7 @@ class Service(Contract):
         return self.kind == "web"
 
 
-class Resource(Contract):
-    name: str
+class Resource(Member):
     type: str
     version: str
     image: str
@@ -184,8 +198,7 @@ class Missing(Contract):
     reason: str
 
 
-class Environment(Contract):
-    name: str
+class Environment(Member):
     targets: list[str] = Field(description="Never compose.")
     approval: bool
     on_google: bool = Field(description="It lives in a Google Cloud project, which a bootstrap prepares.")
@@ -201,6 +214,10 @@ class Environment(Contract):
     services: dict[str, Workload]
     resources: dict[str, dict[str, Placement]] = Field(description="By target, then by name.")
     missing: list[Missing]
+    first_names: dict[str, str] | None = Field(None, description="Of the services and resources that were renamed.")
+
+    def first_name_of(self, member: str) -> str:
+        return (self.first_names or {}).get(member, member)
 
     @property
     def context(self) -> str | None:

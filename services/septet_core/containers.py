@@ -41,7 +41,7 @@ def filled_for(template: str, resource: Resource) -> str:
         host=resource.name,
         port=resource.port,
         published=resource.host_port or resource.dev_port,
-        database=server_of(resource).database(resource.name),
+        database=server_of(resource).database(resource.first_name),
         password=password_of(resource),
     )
 

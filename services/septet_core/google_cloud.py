@@ -65,7 +65,7 @@ def bootstrap_dir(environment: Environment) -> str:
 
 @dataclass(frozen=True)
 class Names:
-    """Unique in a project that other environments and platforms share."""
+    """Unique in a project that other environments and platforms share, and the same after a rename."""
 
     platform: str
     environment: Environment
@@ -96,30 +96,34 @@ class Names:
         return self._name("shared", purpose, limit)
 
     def workload(self, service: str) -> str:
-        return self._name("workload", service, _LONGEST_WORKLOAD)
+        return self._name("workload", self._first(service), _LONGEST_WORKLOAD)
 
     def migration(self, service: str) -> str:
-        return self._name("migration", names.migration(service), _LONGEST_WORKLOAD)
+        return self._name("migration", names.migration(self._first(service)), _LONGEST_WORKLOAD)
 
     def process(self, service: str, name: str) -> str:
-        return self._name("process", names.process(service, name), _LONGEST_WORKLOAD)
+        return self._name("process", names.process(self._first(service), name), _LONGEST_WORKLOAD)
 
     def account(self, service: str) -> str:
-        return self._name("workload", service, _LONGEST_ACCOUNT)
+        return self._name("workload", self._first(service), _LONGEST_ACCOUNT)
 
     def datastore(self, resource: str) -> str:
-        return self._name("datastore", resource, _LONGEST_NAME)
+        return self._name("datastore", self._first(resource), _LONGEST_NAME)
 
     def mirror(self, host: str) -> str:
         return self._name(f"mirror of {host}", names.valid_name(host), _LONGEST_NAME)
 
     def secret(self, variable: str) -> str:
         # No platform or environment has an underscore in its name.
-        return names.fitted(f"{self.platform}_{self.environment.name}_{variable}", _LONGEST_SECRET)
+        return names.fitted(f"{self.platform}_{self.environment.first_name}_{variable}", _LONGEST_SECRET)
+
+    def _first(self, member: str) -> str:
+        return self.environment.first_name_of(member)
 
     def _name(self, kind: str, name: str, limit: int) -> str:
         # Hyphens alone would not tell `api` in `eu-test` from `api-eu` in `test`.
-        return names.fitted(f"{name}-{self.environment.name}-{self.platform}-{self._hash(kind, name)[:4]}", limit)
+        place = f"{self.environment.first_name}-{self.platform}"
+        return names.fitted(f"{name}-{place}-{self._hash(kind, name)[:4]}", limit)
 
     def _hash(self, *parts: str) -> str:
-        return hashlib.sha256("/".join([self.platform, self.environment.name, *parts]).encode()).hexdigest()
+        return hashlib.sha256("/".join([self.platform, self.environment.first_name, *parts]).encode()).hexdigest()

@@ -1,13 +1,14 @@
 """What the Terraform of two agents has in common: a root's own files, and the modules that it calls."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from septet_core import hcl, names
 from septet_core.google_cloud import Names, pins
 from septet_core.rendering import Templates
 from septet_schemas.conventions import SPEC_FILE, TERRAFORM_DIR
 from septet_schemas.outputs import File
-from septet_schemas.plan import Environment
+from septet_schemas.plan import Environment, Member
 
 
 def label(role: str, name: str) -> str:
@@ -18,6 +19,22 @@ def label(role: str, name: str) -> str:
 def call(name: str, module: str, arguments: Mapping[str, object], comment: str | None = None) -> hcl.Block:
     """From a root."""
     return hcl.Block(f'module "{name}"', {"source": f"../../modules/{module}", **arguments}, comment=comment)
+
+
+def with_moves(blocks: Iterable[hcl.Block], member: Member) -> list[hcl.Block]:
+    """A member's blocks, and what brings the state of each module along from every earlier name."""
+    own = list(blocks)
+    return [*own, *(move for block in own for move in _moves(block, member))]
+
+
+def _moves(block: hcl.Block, member: Member) -> Iterator[hcl.Block]:
+    """A chain, since Terraform lets only one block lead to an address."""
+    if member.earlier_names and block.header.startswith("module "):
+        role, _, rest = block.header.split('"')[1].partition("_")
+        ending = rest.removeprefix(names.identifier(member.name))  # A process has one.
+        addresses = [f"module.{label(role, name)}{ending}" for name in (*member.earlier_names, member.name)]
+        for old, new in pairwise(map(hcl.Code, addresses)):
+            yield hcl.Block("moved", {"from": old, "to": new})
 
 
 def called_by(blocks: Iterable[hcl.Block]) -> set[str]:
@@ -39,7 +56,7 @@ def root_files(folder: str, named: Names, state: str, fields: Iterable[str] = ()
     environment = named.environment
     backend = hcl.Block('backend "gcs"', {"bucket": named.state_bucket, "prefix": state})
     place = {"project": hcl.Code("var.project"), "region": hcl.Code("var.region")}
-    labels = {"platform": named.platform, "environment": environment.name}
+    labels = {"platform": named.platform, "environment": environment.first_name}
     provider = hcl.Block('provider "google"', {**place, "default_labels": labels})
     variables = [_variable(environment, field) for field in ("project", "region", *fields)]
     return [

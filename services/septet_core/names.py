@@ -39,6 +39,11 @@ def namespace(platform: str, environment: str) -> str:
     return fitted(f"{platform}-{environment}", 63)
 
 
+def is_production(environment: str) -> bool:
+    words = set(environment.split("-"))
+    return bool({"production", "prod", "prd", "live"} & words) and not environment.startswith(("pre", "non"))
+
+
 def migration(service: str) -> str:
     return f"{service}-migrate"
 
@@ -101,7 +106,9 @@ def default_path(service: str) -> str:
 
 
 def url_variables(
-    conventional: Mapping[str, str], connect: Mapping[str, Mapping[str, str]] | None = None
+    conventional: Mapping[str, str],
+    connect: Mapping[str, Mapping[str, str]] | None = None,
+    first_names: Mapping[str, str] | None = None,
 ) -> dict[str, str]:
     """The variable for each resource that a service uses, given the usual one for its type.
 
@@ -112,6 +119,7 @@ def url_variables(
     claimed = {name for given in (connect or {}).values() for name in given}
     for resource, usual in conventional.items():
         own = (name for name, value in (connect or {}).get(resource, {}).items() if value == WHOLE_URL)
-        spare = connection_secret(resource) if usual in claimed else usual
-        variables[resource] = next(own, variable(resource, "URL") if usual in variables.values() else spare)
+        first = (first_names or {}).get(resource, resource)
+        spare = connection_secret(first) if usual in claimed else usual
+        variables[resource] = next(own, variable(first, "URL") if usual in variables.values() else spare)
     return variables

@@ -38,7 +38,7 @@ def _environments(platform: ArchitectFacts) -> dict[str, object]:
 def _resource_tasks(resource: Resource) -> dict[str, list[str]]:
     entry = server_of(resource)
     tasks = {"shell": entry.shell, "backup": entry.backup, "restore": entry.restore}
-    database = entry.database(resource.name)
+    database = entry.database(resource.first_name)
     return {task: [fill(word, database=database) for word in words] for task, words in tasks.items() if words}
 
 

@@ -49,7 +49,9 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
 
     # Compose names a built image after the project and the service.
     containers = {name: container(name, s.image or f"{platform.name}-{name}") for name, s in platform.services.items()}
-    containers |= {name: container(name, r.image, data_volume(name)) for name, r in platform.local_resources.items()}
+    containers |= {
+        name: container(name, r.image, data_volume(r.first_name)) for name, r in platform.local_resources.items()
+    }
     passwords = [r.password_variable for r in platform.local_resources.values() if r.fixed_password != ""]
     passwords += filter(None, (tool.password_variable for tool in platform.tools.values()))
     secrets = {secret for service in platform.services.values() for secret in service.secrets}

@@ -75,7 +75,7 @@ def _root(platform: ArchitectFacts, environment: Environment, makes_repository: 
     repository, earlier = repository_of(environment.registry), repository_of(platform.earlier_registry(environment))
     named, folder = Names(platform.name, environment), bootstrap_dir(environment)
     needs = [_TARGETS[target] for target in environment.targets]
-    hosted = {label("guest", g.environment.name): g for g in guests(platform) if g.host == environment.name}
+    hosted = {label("guest", g.environment.first_name): g for g in guests(platform) if g.host == environment.name}
     guest_names = {key: Names(platform.name, guest.environment) for key, guest in hosted.items()}
     sign_ins = [_SignIn("sign_in", named, "module.project.deployer")]
     sign_ins += [_SignIn(f"sign_in_{key}", own, f"google_service_account.{key}") for key, own in guest_names.items()]

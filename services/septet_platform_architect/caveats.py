@@ -103,7 +103,7 @@ def _of_server(resource: Resource, environment: Environment) -> Iterator[Caveat]
         how = placements[resource.name].how
         if how == "run":
             if resource.init and resource.local and (resource.local.user or resource.local.database):
-                login = f"as {entry.login} in the database {entry.database(resource.name)}"
+                login = f"as {entry.login} in the database {entry.database(resource.first_name)}"
                 yield "init", f"run {login}", "A script that names the `local` user or database fails in a cluster."
             continue
         product = (load_catalog().targets[target].managed or {})[resource.type] if how == "managed" else "your server"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from septet_core import names
 from septet_core.catalog import load_catalog
+from septet_core.renames import first_name
 from septet_platform_architect.caveats import caveats
 from septet_platform_architect.missing import fixed_in_code, missing_from, needs_gateway
 from septet_platform_architect.record import Record
@@ -22,6 +23,7 @@ class EnvironmentPlanner:
     resources: Mapping[str, Resource]
     record: Record
     specs: Mapping[str, ServiceSpec] = field(default_factory=dict)
+    first_names: Mapping[str, str] = field(default_factory=dict)
 
     def plan(self, asked: Mapping[str, EnvironmentSpec] | None) -> dict[str, Environment]:
         if not self.targets:
@@ -29,11 +31,12 @@ class EnvironmentPlanner:
         usual = load_catalog().defaults.environments
         self.record.settle("environments", list(asked) if asked else None, usual, "None was named.")
         specs = asked or {name: EnvironmentSpec() for name in usual}
-        has_production = any(map(_is_production, specs))
-        last = list(specs)[-1] if len(specs) > 1 and not has_production else None
-        planned = [self._environment(name, spec, _is_production(name) or name == last) for name, spec in specs.items()]
+        # By the first name, so that a rename lifts no protection and changes no datastore's tier.
+        live = {name for name, spec in specs.items() if names.is_production(first_name(name, spec))}
+        last = list(specs)[-1] if len(specs) > 1 and not live else None
+        planned = [self._environment(name, spec, name in live or name == last) for name, spec in specs.items()]
         # An image reaches what is guarded only after everything else.
-        ordered = sorted(planned, key=lambda environment: (environment.approval, _is_production(environment.name)))
+        ordered = sorted(planned, key=lambda environment: (environment.approval, environment.name in live))
         environments = {environment.name: environment for environment in ordered}
         self.record.decisions += caveats(environments, self.services, self.resources)
         return environments
@@ -56,6 +59,8 @@ class EnvironmentPlanner:
         }
         environment = Environment(
             name=name,
+            renamed_from=spec.renamed_from,
+            first_names=dict(self.first_names) or None,
             targets=targets,
             approval=approval,
             on_google=bool(spec.project) or any(catalog.targets[target].on_google for target in targets),
@@ -63,7 +68,7 @@ class EnvironmentPlanner:
             region=spec.region,
             registry=registry,
             cluster=spec.cluster,
-            namespace=spec.namespace or names.namespace(self.platform, name),
+            namespace=spec.namespace or names.namespace(self.platform, first_name(name, spec)),
             domain=spec.domain,
             gateway_class=spec.gateway_class,
             tls=spec.tls,
@@ -86,7 +91,7 @@ class EnvironmentPlanner:
         entry = catalog.targets[target]
         for name, resource in self.resources.items():
             given = ((spec.resources or {}).get(name) or ResourceOverride()).url_from or resource.secret
-            secret, field = given or names.connection_secret(name), f"{at}.resources.{name}.{target}"
+            secret, field = given or names.connection_secret(resource.first_name), f"{at}.resources.{name}.{target}"
             if given:
                 placements[name] = Placement(how="reference", secret=secret)
                 self.record.add(field, "reference", "spec", f"It exists already. The secret {secret} holds its URL.")
@@ -107,11 +112,7 @@ class EnvironmentPlanner:
         return placements
 
 
-def _is_production(name: str) -> bool:
-    return bool({"production", "prod", "prd", "live"} & set(name.split("-"))) and not name.startswith(("pre", "non"))
-
-
 def _workload(service: Service, override: ServiceOverride, domain: str | None) -> Workload:
     public = service.public if override.public is None else override.public
-    host = override.host or (f"{service.name}.{domain}" if domain else None)
+    host = override.host or (f"{service.first_name}.{domain}" if domain else None)
     return Workload(env=override.env or {}, public=public, host=host if public else None)

@@ -3,6 +3,7 @@
 from septet_core import names
 from septet_core.agent import Decisions
 from septet_core.catalog import load_catalog
+from septet_core.renames import first_names
 from septet_platform_architect import ports
 from septet_platform_architect.environments import EnvironmentPlanner
 from septet_platform_architect.filling import filled_spec
@@ -40,13 +41,14 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
     record.carry("layout.folder", spec.layout.folder if spec.layout else None)
     record.carry("security.profile", spec.security.profile if spec.security else None)
 
+    renamed = first_names(spec)
     host_ports = _host_ports(name, spec, record)
     users: dict[str, list[str]] = {key: [] for key in [*service_specs, *resource_specs]}
     for key, service in service_specs.items():
         for reached in [*(service.uses or []), *(service.calls or [])]:
             users[reached].append(key)
     services = {
-        key: plan_service(key, service, resource_specs, users[key], host_ports.get(key), record)
+        key: plan_service(key, service, resource_specs, users[key], host_ports.get(key), record, renamed)
         for key, service in service_specs.items()
     }
     resources = {key: plan_resource(key, resource, users[key], record) for key, resource in resource_specs.items()}
@@ -57,9 +59,9 @@ def plan(wishes: Wishes, decisions: Decisions) -> ArchitectFacts:
         *(r.host_port or 0 for r in resources.values()),
     ]
     unpublished = [key for key, r in resources.items() if r.used_by and not r.host_port and not r.secret]
-    for key, port in ports.assign(name, unpublished, taken, {}).items():
+    for key, port in ports.assign(name, unpublished, taken, {}, renamed).items():
         resources[key] = resources[key].model_copy(update={"dev_port": port})
-    environments = EnvironmentPlanner(name, targets[1:], services, resources, record, service_specs).plan(
+    environments = EnvironmentPlanner(name, targets[1:], services, resources, record, service_specs, renamed).plan(
         spec.environments
     )
     tools = {
@@ -105,4 +107,6 @@ def _host_ports(platform: str, spec: Spec, record: Record) -> dict[str, int]:
     fields |= {name: f"tools.{name}.host_port" for name, *_ in _TOOLS}
     members: list[ServiceSpec | ResourceSpec] = [*services.values(), *(spec.resources or {}).values()]
     locked = {name: record.locked[field].value for name, field in fields.items() if field in record.locked}
-    return ports.assign(platform, fields, filter(None, (member.host_port for member in members)), locked)
+    return ports.assign(
+        platform, fields, filter(None, (member.host_port for member in members)), locked, first_names(spec)
+    )

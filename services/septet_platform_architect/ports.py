@@ -1,4 +1,4 @@
-"""Ports on the host: hashed from the name, so that they stay put when other services come and go."""
+"""Ports on the host: hashed from the first name, so that they stay put when other services come and go."""
 
 import hashlib
 from collections.abc import Iterable, Mapping
@@ -9,18 +9,24 @@ from septet_core.names import ALERTMANAGER
 FIRST_PORT, PORT_COUNT = 20000, 10000
 
 
-def assign(platform: str, wanting: Iterable[str], taken: Iterable[int], locked: Mapping[str, object]) -> dict[str, int]:
-    used = set(taken)
+def assign(
+    platform: str,
+    wanting: Iterable[str],
+    taken: Iterable[int],
+    locked: Mapping[str, object],
+    first_names: Mapping[str, str] | None = None,
+) -> dict[str, int]:
+    used, first = set(taken), {name: (first_names or {}).get(name, name) for name in wanting}
     ports: dict[str, int] = {}
     # Platforms were made before it had a port, and it must move none of theirs.
-    waiting = sorted(wanting, key=lambda name: (name == ALERTMANAGER, name))
+    waiting = sorted(first, key=lambda name: (name == ALERTMANAGER, first[name]))
     for name in waiting:
         kept = locked.get(name)
         if isinstance(kept, int) and FIRST_PORT <= kept < FIRST_PORT + PORT_COUNT and kept not in used:
             used.add(kept)
             ports[name] = kept
     for name in (name for name in waiting if name not in ports):
-        offset = int.from_bytes(hashlib.sha256(f"{platform}/{name}".encode()).digest()[:4])
+        offset = int.from_bytes(hashlib.sha256(f"{platform}/{first[name]}".encode()).digest()[:4])
         while (port := FIRST_PORT + offset % PORT_COUNT) in used:
             offset += 1
         used.add(port)

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 from pydantic import JsonValue
 
 from septet_core.agent import FROM_THE_SPEC, Decisions
+from septet_core.renames import Successors
 from septet_platform_architect.wishes import Wishes
 from septet_schemas.outputs import Decision, Source
 
@@ -14,7 +15,9 @@ T = TypeVar("T")
 class Record:
     def __init__(self, wishes: Wishes, decisions: Decisions) -> None:
         self.decisions = decisions
-        self.locked = {decision.field: decision for decision in wishes.lock.decisions}
+        successors = Successors(wishes.spec)
+        followed = (kept.model_copy(update={"field": successors.field(kept.field)}) for kept in wishes.lock.decisions)
+        self.locked = {decision.field: decision for decision in followed}
         self.origins = wishes.origins
         self.to_lock: list[Decision] = []
 

@@ -4,6 +4,7 @@ from septet_core import names
 from septet_core.agent import FROM_THE_SPEC
 from septet_core.catalog import load_catalog
 from septet_core.errors import InputError
+from septet_core.renames import first_name
 from septet_platform_architect.record import Record
 from septet_schemas.plan import Resource
 from septet_schemas.spec import ResourceSpec
@@ -34,12 +35,13 @@ def plan_resource(name: str, spec: ResourceSpec, used_by: list[str], record: Rec
         image = record.settle(f"{at}.image", spec.image, pinned, why, "rule")
     return Resource(
         name=name,
+        renamed_from=spec.renamed_from,
         type=spec.type,
         version=version,
         image=image,
         port=entry.port,
         host_port=spec.host_port,
-        password_variable=password_variable(name),
+        password_variable=password_variable(first_name(name, spec)),
         description=spec.description,
         owner=spec.owner,
         size=spec.size,

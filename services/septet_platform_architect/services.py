@@ -28,6 +28,7 @@ def plan_service(
     called_by: list[str],
     hashed_port: int | None,
     record: Record,
+    first_names: Mapping[str, str],
 ) -> Service:
     at, catalog = f"services.{name}", load_catalog()
     record.add(at, name, "spec", FROM_THE_SPEC)
@@ -60,6 +61,7 @@ def plan_service(
     connect = spec.connect or {}
     return Service(
         name=name,
+        renamed_from=spec.renamed_from,
         runtime=runtime,
         framework=framework,
         kind=kind,
@@ -74,10 +76,14 @@ def plan_service(
             Connection(
                 name=used, variable=variable, also={k: v for k, v in connect.get(used, {}).items() if k != variable}
             )
-            for used, variable in names.url_variables(usual_variables, connect).items()
+            for used, variable in names.url_variables(usual_variables, connect, first_names).items()
         ],
         calls=[
-            Connection(name=called, variable=names.variable(called, "URL"), also=connect.get(called, {}))
+            Connection(
+                name=called,
+                variable=names.variable(first_names.get(called, called), "URL"),
+                also=connect.get(called, {}),
+            )
             for called in spec.calls or []
         ],
         env=env,

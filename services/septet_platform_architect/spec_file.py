@@ -26,7 +26,11 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
     notes |= {decision.field: "chosen by a model" for decision in decisions if decision.source == "model"}
     notes |= {item.path: "not supported" for item in facts.unsupported if item.path != "targets"}
 
-    parts = ["".join(_field(key, asked, filled, notes.get(key)) for key in ("version", "name", "targets", "ci"))]
+    parts = [
+        "".join(
+            _field(key, asked, filled, notes.get(key)) for key in ("version", "name", "targets", "ci", "default_branch")
+        )
+    ]
     for group, model in _MEMBERS.items():
         members = []
         for name, member in asked.get(group, {}).items():

@@ -15,6 +15,7 @@ SPEC = {
         "api-two": {"calls": ["Api"], "files": {"services/api-two/b": "/b", "services/api/c": "/c"}},
         "old": {
             "build": {},
+            "path": "services/old",
             "calls": ["api-two", "api"],
             "uses": ["db"],
             "connect": {"api": {"A": "{url}"}, "db": {"B": "{url}"}},

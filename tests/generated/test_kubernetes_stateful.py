@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from septet.editing.renaming import rename_in
 from tests.support import tools
 from tests.support.cloud_run import TEXT
 from tests.support.cluster import assert_accepted, control_plane
@@ -227,3 +228,22 @@ def test_a_rollback_takes_the_processes_and_the_files_along(cluster, tmp_path):
     assert platform.names("deployments") == {"api", "api-worker"}
     assert before - platform.names("configmaps") == {"api.files-old"}
     assert platform.variables("api-worker")["DATABASE_URL"] == "DB_URL"
+
+
+def test_a_rename_deploys_into_the_same_objects(cluster, tmp_path):
+    platform = Platform(cluster, tmp_path, spec_on("kubernetes", "renamed")).provision()
+    platform.deploy(FIRST)
+
+    def identities():
+        items = platform.get("statefulsets,persistentvolumeclaims,deployments,services,cronjobs")["items"]
+        return {item["metadata"]["uid"] for item in items}, [item["data"] for item in platform.get("secrets")["items"]]
+
+    before = identities()
+    rename_in(platform.spec, "services", "api", "shop")
+    rename_in(platform.spec, "resources", "db", "orders")
+    repository(platform.spec, platform.root)
+    platform.idp("provision")
+    platform.idp("deploy", "shop", "--digest", SECOND)
+    assert (identities(), platform.digests()) == (before, [SECOND] * 3)
+    platform.idp("rollback", "shop")
+    assert platform.digests() == [FIRST] * 3

@@ -9,6 +9,7 @@ from septet.cli.options import AsJson, DryRun, Folder, KeepSource, MergeStarter,
 from septet.cli.update_command import Update
 from septet.workspace.disk import Disk
 from septet.workspace.homes import holds_source
+from septet_core.errors import InputError
 from septet_core.names import valid_name
 
 if TYPE_CHECKING:
@@ -135,6 +136,27 @@ def remove(
 ) -> None:
     """Take something out of the spec, and update. Every mention of it goes, and source is left where it is."""
     Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(lambda draft: draft.remove_all(names))
+
+
+def rename(
+    names: Annotated[
+        list[str], typer.Argument(metavar="[KIND] OLD NEW", help="KIND is service, resource or environment.")
+    ],
+    folder: Folder = Path(),
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    merge_starter: MergeStarter = None,
+    keep_source: KeepSource = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give a service, resource or environment another name, and update. It keeps its ports and its data."""
+    from septet.editing.draft import NOUNS
+
+    groups = [group for group, noun in NOUNS.items() if names[:-2] in ([], [noun])]
+    if len(names) < 2 or not groups:
+        raise InputError("give the old name and the new, as in `septet rename api shop` or `rename service api shop`")
+    old, new = names[-2:]
+    Update(folder, dry_run, yes, merge_starter, keep_source, as_json).carry_out(lambda d: d.rename(old, new, groups))
 
 
 def change(

@@ -47,6 +47,7 @@ for command in (
     local_commands.run,
     update_command.update,
     edit_commands.remove,
+    edit_commands.rename,
     edit_commands.change,
     template_command.template,
     verify_command.verify,

@@ -107,12 +107,15 @@ def _edited(
     disk: Disk, source: SpecSource, lock: Lock | None, edit: Callable[["Draft"], None]
 ) -> tuple[SpecSource, "Draft"]:
     from septet.editing.draft import Draft
+    from septet.editing.renamed_text import with_new_names
     from septet.editing.spec_text import rewrite
 
     draft = Draft(source, lock)
     edit(draft)
     generated = read_generated(disk.folder).get(SPEC_FILE)
-    text = rewrite(disk.text(SPEC_FILE) or source.text, draft.data, source.name, generated.content if generated else "")
+    text = disk.text(SPEC_FILE) or source.text
+    text = with_new_names(text, source.data, draft.data) if draft.is_renamed else text
+    text = rewrite(text, draft.data, source.name, generated.content if generated else "")
     edited = parse_text(text, source.name)
     # The lines of the edited text are in no file yet, so a mistake is named by its field alone.
     return SpecSource(f"{source.name}, once edited", edited.data, text=text), draft

@@ -34,9 +34,7 @@ def adopt(draft: Draft, folder: Path, name: str, flags: Mapping[str, Any], uses:
         ):
             names[resource] = offered.pop(offered.index(given))
         elif resource not in names:
-            names[resource] = free_name(
-                resource, map(valid_name, [*draft.members("services"), *draft.members("resources")])
-            )
+            names[resource] = free_name(resource, draft.names_in_use)
             draft.data["resources"] = {**draft.members("resources"), names[resource]: stores[resource]}
     for callee in (callee for callee in service.get("calls", []) if callee not in names):
         draft.differences.append(f"{added} calls {callee}, which the platform lacks; `septet update --survey` adds it")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
+from septet.editing.renaming import rename_in
 from septet_core.catalog import Group, Technology, load_catalog
 from septet_core.errors import InputError
 from septet_core.names import valid_name
@@ -34,6 +35,7 @@ class Draft:
         self.lock = lock
         self.notes: list[str] = []
         self.is_surveyed = False
+        self.is_renamed = False
         self.differences: list[str] = []  # Where the repository says otherwise, and the spec stays as it is.
 
     def members(self, group: str) -> dict[str, Fields]:
@@ -44,6 +46,12 @@ class Draft:
     @property
     def _is_deployed(self) -> bool:
         return any(target != load_catalog().defaults.target for target in self.targets)
+
+    @property
+    def names_in_use(self) -> list[str]:
+        """By services and resources, which also hold on to their earlier ones."""
+        members = (self.members("services") | self.members("resources")).items()
+        return [valid_name(name) for key, member in members for name in (key, *(member.get("renamed_from") or []))]
 
     def find(self, group: str, name: str) -> str | None:
         return next((key for key in self.members(group) if valid_name(key) == valid_name(name)), None)
@@ -86,16 +94,31 @@ class Draft:
         raise InputError(f"say what {name} is with --type: {', '.join(load_catalog().resources)}")
 
     def add(self, group: str, name: str, fields: Mapping[str, Any]) -> str:
-        checked, key = _checked({"name": name, **fields}), valid_name(name)
-        del checked["name"]
-        if not key:
+        checked, key = _checked(fields), self._free_name(group, name)
+        self.data[group] = {**self.members(group), key: checked}
+        return key
+
+    def rename(self, old: str, new: str, groups: list[str]) -> None:
+        found = [group for group in groups if self.find(group, old)]
+        if len(found) > 1:
+            raise InputError(f"{old} names two things; say which, as in `septet rename {NOUNS[found[0]]} {old} NEW`")
+        if not found:
+            raise self._unknown(old, groups)
+        rename_in(self.data, found[0], old, self._free_name(found[0], new))
+        self.is_renamed = True
+
+    def _unknown(self, name: str, groups: list[str]) -> InputError:
+        known = [key for group in groups for key in self.members(group)]
+        return InputError(not_one_of(name, f"a {' or '.join(NOUNS[g] for g in groups)} of this spec", known))
+
+    def _free_name(self, group: str, name: str) -> str:
+        if not (key := valid_name(_checked({"name": name})["name"])):
             raise InputError("a name needs a Latin letter or a digit")
         for other in [group] if group == "environments" else ["services", "resources"]:
             if self.find(other, name):
                 raise InputError(f"the platform has the {NOUNS[other]} {key} already")
         if key != name:
             self.notes.append(f"{name!r} is not a valid name everywhere, so it is {key}")
-        self.data[group] = {**self.members(group), key: checked}
         return key
 
     def set(self, group: str | None, name: str, fields: Mapping[str, Any]) -> None:
@@ -153,8 +176,7 @@ class Draft:
         elif target and target.name in self.targets and len(groups) > 1:
             self.remove_target(target)
         elif not self.withdraw(name):
-            known = [key for group in groups for key in self.members(group)]
-            raise InputError(not_one_of(name, f"a {' or '.join(NOUNS[g] for g in groups)} of this spec", known))
+            raise self._unknown(name, groups)
 
     def withdraw(self, name: str) -> bool:
         """Forget something that the first request asked for in vain."""

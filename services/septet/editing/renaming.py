@@ -84,9 +84,7 @@ def _respell_links(data: Fields, group: str, respell: Respelling) -> None:
 
 def _settle_source(data: Fields, service: Fields, old: str, new: str) -> None:
     """A starter's usual folder follows its name. Adopted source stays, since its own files may name the folder."""
-    if service.get("build") is not None:
-        service["path"] = service.get("path") or old
-    elif not service.get("image") and service.get("path") in (None, old):
+    if service.get("build") is None and not service.get("image") and service.get("path") in (None, old):
         _move_paths(data, lambda path: re.sub(rf"^(\./)?{old}(?=[/:]|$)", rf"\g<1>{new}", path))
 
 

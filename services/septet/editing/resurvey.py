@@ -30,9 +30,7 @@ class _Merge:
         for name in (name for group in GROUPS for name in surveys.theirs[group]):
             # What the last survey found and the spec lacks, the user has removed.
             if name not in self.names and name not in surveys.earlier:
-                self.names[name] = free_name(
-                    name, [*self.ours["services"], *self.ours["resources"], *self.names.values()]
-                )
+                self.names[name] = free_name(name, [*self.draft.names_in_use, *self.names.values()])
         self.theirs = _as_in_the_spec(surveys.theirs, self.names)
         self.base = _as_in_the_spec(surveys.base, surveys.base_names)
 

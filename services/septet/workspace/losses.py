@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from septet.workspace.rename_notes import rename_notes
+from septet.workspace.renames_found import renames_between
 from septet_core.catalog import load_catalog
+from septet_core.google_cloud import CLOUD_RUN
+from septet_core.renames import all_names, first_name, rekeyed
 from septet_schemas.conventions import Verb, idp
 from septet_schemas.lock import Applied, Site
 from septet_schemas.spec import ResourceSpec
@@ -15,18 +19,42 @@ class Loss(NamedTuple):
 
 
 def find_losses(old: Applied, new: Applied) -> list[Loss]:
-    return [*_of_the_name(old, new), *_of_resources(old, new), *_of_volumes(old, new), *_of_sites(old, new)]
+    old = _under_new_names(old, new)
+    checks = (_of_the_name, _of_resources, _of_moves, _of_volumes, _of_environments, _of_sites)
+    return [loss for check in checks for loss in check(old, new)]
 
 
 def left_running(old: Applied, new: Applied) -> Iterator[str]:
-    """A deployment starts and changes services, and stops none. A site that is gone is a loss already."""
-    remaining = {(site.environment, site.target) for site in new.sites}
-    for service in (name for name in old.spec.services or {} if name not in (new.spec.services or {})):
+    """A deployment starts and changes services, and stops or renames none. A site that is gone is a loss already."""
+    yield from rename_notes(old, new)
+    old, remaining = _under_new_names(old, new), {(site.environment, site.target) for site in new.sites}
+    before, after = ({first_name(*item) for item in (side.spec.services or {}).items()} for side in (old, new))
+    for service in sorted(before - after):
         for site in (site for site in old.sites if (site.environment, site.target) in remaining):
             target = load_catalog().targets[site.target]
             if target.to_stop:
                 cure = target.to_stop.format(service=service, environment=site.environment, **site.address)
                 yield f"if {service} is deployed to {site.environment} on {target.title}, it runs until you {cure}"
+
+
+def _under_new_names(old: Applied, new: Applied) -> Applied:
+    """So that each member is compared with what it has become. Its `renamed_from` says what it was."""
+    renames, groups = renames_between(old.spec, new.spec), {}
+    for group, successors in renames.items():
+        members = dict(getattr(old.spec, group) or {})
+        for name in successors:
+            members[name] = members[name].model_copy(update={"renamed_from": all_names(name, members[name])})
+        groups[group] = rekeyed(members, successors)
+    sites = [
+        site.model_copy(
+            update={
+                "environment": renames["environments"].get(site.environment, site.environment),
+                "holds": rekeyed(site.holds, renames["resources"]),
+            }
+        )
+        for site in old.sites
+    ]
+    return Applied(spec=old.spec.model_copy(update=groups), sites=sites)
 
 
 def _of_the_name(old: Applied, new: Applied) -> Iterator[Loss]:
@@ -46,7 +74,45 @@ def _of_resources(old: Applied, new: Applied) -> Iterator[Loss]:
         if not resource.url_from and (message := _fate(name, resource, after.get(name), newcomers.get(resource.type))):
             sites = [site for site in old.sites if name in site.holds]
             deployed = f". Its data in {_names(sites)} is deleted or abandoned at the next deployment" if sites else ""
-            yield Loss(message + deployed, bool(sites))
+            successor = None if name in after else newcomers.get(resource.type)
+            hint = f". To keep the data, use `septet rename {name} {successor}` instead" if successor else ""
+            yield Loss(message + deployed + hint, bool(sites))
+
+
+def _of_moves(old: Applied, new: Applied) -> Iterator[Loss]:
+    """Terraform destroys what its state holds under an address that no `moved` block names."""
+    before = old.spec.resources or {}
+    for name, resource in (new.spec.resources or {}).items():
+        sites = [site for site in old.sites if site.target == CLOUD_RUN and name in site.holds]
+        if sites and name in before and first_name(name, before[name]) == first_name(name, resource):
+            for dropped in (each for each in all_names(name, before[name]) if each not in all_names(name, resource)):
+                yield Loss(
+                    f"the `renamed_from` of {name} lacks {dropped}; Terraform deletes its data in {_names(sites)} "
+                    "if it was last provisioned under that name",
+                    True,
+                )
+
+
+def _of_environments(old: Applied, new: Applied) -> Iterator[Loss]:
+    """A namespace is part of a site's address, and is compared there."""
+    before = old.spec.environments or {}
+    for name, environment in (new.spec.environments or {}).items():
+        if (
+            name in before
+            and before[name].project
+            and (first := first_name(name, before[name])) != first_name(name, environment)
+        ):
+            yield Loss(
+                f"{name} leaves its Terraform state, and what that holds is abandoned; {_to_keep(first, name)}", True
+            )
+
+
+def _to_keep(first: str, name: str) -> str:
+    return (
+        "take out its `renamed_from` to keep it"
+        if first == name
+        else f"start its `renamed_from` with {first} to keep it"
+    )
 
 
 def _fate(name: str, old: ResourceSpec, new: ResourceSpec | None, successor: str | None) -> str | None:
@@ -54,6 +120,8 @@ def _fate(name: str, old: ResourceSpec, new: ResourceSpec | None, successor: str
     if new is None:
         renamed = f", and {successor} starts empty" if successor else ""
         return f"{name} is gone from the platform{renamed}; its local data stays in its Docker volume"
+    if (first := first_name(name, old)) != first_name(name, new):
+        return f"{name} starts empty, since its data is under the name {first}; {_to_keep(first, name)}"
     if new.url_from:
         return f"{name} is no longer run by the platform, and its data does not move to the one in {new.url_from}"
     if new.type != old.type:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from septet.editing.renaming import rename_in
+from septet.workspace.renames_found import renames_between
 from septet_core.catalog import Group, load_catalog
 from septet_core.rendering import plain
 from septet_schemas.spec import Spec
@@ -12,7 +14,15 @@ _GROUPS = {"services": "service", "resources": "resource", "environments": "envi
 
 
 def summarise_change(old: Spec, new: Spec) -> list[str]:
-    return list(_Summary(old.to_data(), new.to_data()).lines())
+    before, after, lines = old.to_data(), new.to_data(), []
+    for group, renames in renames_between(old, new).items():
+        for name, successor in renames.items():
+            lines.append(f"{name} is renamed to {successor}")
+            path = before[group][name].get("path")
+            rename_in(before, group, name, successor)
+            # Whether its folder moves is worth a line, and its history is not.
+            before[group][successor] |= {"path": path, "renamed_from": after[group][successor].get("renamed_from")}
+    return [*lines, *_Summary(before, after).lines()]
 
 
 class _Summary:

@@ -115,7 +115,7 @@ class ResourceType(Entry):
         name = identifier(resource)
         return self.fixed_database or (f"{name}_app" if name in self.system_databases else name)
 
-    def connection(self, template: str, resource: str, password: str) -> str:
+    def connection(self, template: str, resource: str, password: str, first_name: str | None = None) -> str:
         """A value of a service's `connect`, for a server that the platform runs."""
         url = f"{self.url}&" if "?" in self.url else f"{self.url}?"
         template = template.replace("{url}?", url).replace("{url}", self.url)
@@ -124,7 +124,7 @@ class ResourceType(Entry):
             "port": self.port,
             "user": self.login if self.has_users else "default",
             "password": password,
-            "database": self.database(resource),
+            "database": self.database(first_name or resource),
         }
         return PLACEHOLDER.sub(lambda match: str(parts[match[1]]), template)
 

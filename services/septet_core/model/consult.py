@@ -14,6 +14,7 @@ from septet_core.model.prompt import Prompt, write_prompt
 from septet_core.model.questions import Latitude, Question
 from septet_core.model.replies import Refused, ReplyReader, one_line
 from septet_core.redaction import redact
+from septet_core.renames import Successors
 from septet_core.rendering import count
 from septet_schemas.answers import Answer, Choice, Usage
 from septet_schemas.envelope import Envelope
@@ -43,10 +44,18 @@ def consult(agent: Agent[Any], envelope: Envelope, model: Model | None) -> Advic
         return Advice(answer=kept)
     consultation = _Consultation(agent, envelope, question)
     if kept:
-        consultation.recall(kept)
+        consultation.recall(_under_present_names(kept, envelope))
     if model:
         consultation.ask(model)
     return consultation.advice
+
+
+def _under_present_names(kept: Answer, envelope: Envelope) -> Answer:
+    if not envelope.sections:
+        return kept
+    successors = Successors(envelope.architecture.spec)
+    choices = [choice.model_copy(update={"field": successors.field(choice.field)}) for choice in kept.choices]
+    return kept.model_copy(update={"choices": choices})
 
 
 def _decide(agent: Agent[Any], envelope: Envelope, choices: list[Choice]) -> Latitude:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
+from septet_core.renames import first_names
 from septet_core.spec.adoption_checks import check_layout
 from septet_core.spec.environment_checks import check_environments
 from septet_core.spec.problems import Problem, not_one_of
+from septet_core.spec.rename_checks import check_earlier_names
 from septet_core.spec.runtime_checks import check_local_hosts, check_process_names, check_server
 from septet_core.spec.service_checks import check_service
 from septet_core.spec.source import FieldPath
@@ -42,6 +44,7 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
             yield Problem(("waivers", str(index), "rule"), not_one_of(waiver.rule, "a rule", RULES))
 
     yield from _check_names_and_ports(spec)
+    yield from check_earlier_names(spec)
     yield from _check_paths(services)
     yield from check_layout(spec)
     yield from check_local_hosts(spec)
@@ -50,8 +53,9 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
         yield from _check_resource(("resources", name), resource)
     by_name = {names.valid_name(name): service for name, service in services.items()}
     resource_types = {names.valid_name(name): resource.type for name, resource in resources.items()}
+    first = first_names(spec)
     for name, service in services.items():
-        yield from check_service(name, service, by_name, resource_types)
+        yield from check_service(name, service, by_name, resource_types, first)
     if services:  # Else the task supplies them, and the whole is checked again.
         yield from check_environments(spec, by_name, resource_types)
         yield from _check_alerts(spec)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.redaction import MARK
+from septet_core.renames import first_name, first_names
 from septet_core.spec.normalise import HOST_FIELDS
 from septet_core.spec.problems import Problem, not_one_of
 from septet_core.spec.service_checks import check_variables, kind_of
@@ -47,12 +48,13 @@ def check_environments(
         return  # They are listed as unsupported, whatever they hold.
     yield from _check_reserved(("services",), spec.services or {}, deployed)
     taken: dict[tuple[str, ...], str] = {}
+    renamed = first_names(spec)
     for text, environment in (spec.environments or {}).items():
         field, name = ("environments", text), names.valid_name(text)
         yield from check_name(field, text)
         yield from _check_forms(field, environment)
         yield from _check_target(field, environment, deployed)
-        yield from _check_overrides(field, environment, services, resource_types)
+        yield from _check_overrides(field, environment, services, resource_types, renamed)
         yield from _check_references(field, environment, spec)
         own = chosen("targets", environment.target)
         yield from _check_reserved((*field, "services"), environment.services or {}, [own] if own else deployed)
@@ -96,7 +98,11 @@ def _check_reserved(
 
 
 def _check_overrides(
-    field: FieldPath, environment: EnvironmentSpec, services: Mapping[str, ServiceSpec], types: Mapping[str, str]
+    field: FieldPath,
+    environment: EnvironmentSpec,
+    services: Mapping[str, ServiceSpec],
+    types: Mapping[str, str],
+    renamed: Mapping[str, str],
 ) -> Iterator[Problem]:
     groups = [("services", environment.services, services), ("resources", environment.resources, types)]
     for group, overrides, defined in groups:
@@ -109,7 +115,7 @@ def _check_overrides(
             elif name in seen:
                 yield Problem(here, f"{name!r} is listed twice")
             elif isinstance(override, ServiceOverride):
-                yield from _check_service_override(here, override, services[name], types)
+                yield from _check_service_override(here, override, services[name], types, renamed)
             seen.add(name)
     hosts = [override.host for override in (environment.services or {}).values() if override.host]
     hosts += _usual_hosts(environment, services)
@@ -125,11 +131,15 @@ def _check_references(field: FieldPath, environment: EnvironmentSpec, spec: Spec
 
 
 def _check_service_override(
-    field: FieldPath, override: ServiceOverride, service: ServiceSpec, types: Mapping[str, str]
+    field: FieldPath,
+    override: ServiceOverride,
+    service: ServiceSpec,
+    types: Mapping[str, str],
+    renamed: Mapping[str, str],
 ) -> Iterator[Problem]:
     yield from _check_forms(field, override)
     yield from check_replicas((*field, "replicas"), override.replicas)
-    yield from check_variables(field, service, types, override.env)
+    yield from check_variables(field, service, types, renamed, override.env)
     for variable in (variable for variable, value in (override.env or {}).items() if MARK in value):
         yield Problem((*field, "env", variable), "looks like a secret; list its name under the service's `secrets`")
     kind = kind_of(service)
@@ -147,7 +157,7 @@ def _usual_hosts(environment: EnvironmentSpec, services: Mapping[str, ServiceSpe
     for name, service in services.items() if environment.domain else ():
         override = overrides.get(name) or ServiceOverride()
         if not override.host and (service.public if override.public is None else override.public):
-            hosts.append(f"{name}.{environment.domain}")
+            hosts.append(f"{first_name(name, service)}.{environment.domain}")
     return hosts
 
 
@@ -157,7 +167,8 @@ def _claims(
     """What no two environments may share, each with the field that says it."""
     yield (), ("name", name)
     if environment.cluster:
-        namespace = environment.namespace or names.namespace(names.valid_name(platform or names.DEFAULT_PLATFORM), name)
+        usual = names.namespace(names.valid_name(platform or names.DEFAULT_PLATFORM), first_name(name, environment))
+        namespace = environment.namespace or usual
         yield ("namespace",), ("namespace", namespace, environment.cluster, environment.project or "")
     for host in _usual_hosts(environment, services):
         yield ("domain",), ("host", host)

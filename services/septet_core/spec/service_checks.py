@@ -17,7 +17,11 @@ _ONLY_FOR_A_CONTAINER = ("image", "command", "user", "health_path", "metrics_pat
 
 
 def check_service(
-    name: str, service: ServiceSpec, services: Mapping[str, ServiceSpec], resource_types: Mapping[str, str]
+    name: str,
+    service: ServiceSpec,
+    services: Mapping[str, ServiceSpec],
+    resource_types: Mapping[str, str],
+    first_names: Mapping[str, str],
 ) -> Iterator[Problem]:
     """The mappings are by valid name."""
     field = ("services", name)
@@ -27,7 +31,7 @@ def check_service(
     yield from check_runtime(field, service, kind_of(service))
     yield from check_replicas((*field, "replicas"), service.replicas)
     yield from _check_links(field, service, services, resource_types)
-    yield from check_variables(field, service, resource_types)
+    yield from check_variables(field, service, resource_types, first_names)
     if service.migrate and (taken := names.migration(names.valid_name(name))) in services:
         yield Problem((*field, "migrate"), f"the migration is named {taken}, and so is a service; rename that")
 
@@ -96,27 +100,31 @@ def _check_links(
 
 
 def check_variables(
-    field: FieldPath, service: ServiceSpec, types: Mapping[str, str], added: Mapping[str, str] | None = None
+    field: FieldPath,
+    service: ServiceSpec,
+    types: Mapping[str, str],
+    first_names: Mapping[str, str],
+    added: Mapping[str, str] | None = None,
 ) -> Iterator[Problem]:
     """Each variable has one origin, so none is overridden in silence."""
     origins = {PORT_VARIABLE: "set from `port`"}
     last = [((*field, "env", variable), variable, "set in `env`") for variable in added or {}]
-    for here, variable, origin in [*_variables(field, service, types), *last]:
+    for here, variable, origin in [*_variables(field, service, types, first_names), *last]:
         if origins.setdefault(variable, origin) != origin:
             yield Problem(here, f"{variable} is already {origins[variable]}; rename one")
 
 
 def _variables(
-    field: FieldPath, service: ServiceSpec, types: Mapping[str, str]
+    field: FieldPath, service: ServiceSpec, types: Mapping[str, str], first_names: Mapping[str, str]
 ) -> Iterable[tuple[FieldPath, str, str]]:
     catalog = load_catalog()
     kinds = {name: catalog.find("resources", types.get(name, "")) for name in map(names.valid_name, service.uses or [])}
     usual = {name: catalog.resources[kind.name].variable for name, kind in kinds.items() if kind and kind.supported}
     connect = {names.valid_name(name): variables for name, variables in (service.connect or {}).items()}
-    for name, variable in names.url_variables(usual, connect).items():
+    for name, variable in names.url_variables(usual, connect, first_names).items():
         yield (*field, "uses"), variable, f"set to the address of {name}"
     for name in map(names.valid_name, service.calls or []):
-        yield (*field, "calls"), names.variable(name, "URL"), f"set to the address of {name}"
+        yield (*field, "calls"), names.variable(first_names.get(name, name), "URL"), f"set to the address of {name}"
     for variable in service.env or {}:
         yield (*field, "env", variable), variable, "set in `env`"
     for index, variable in enumerate(service.secrets or []):

@@ -28,6 +28,11 @@ class Environment:
     missing: dict[str, str]
     targets: dict[str, Any]  # Each target's own data.
 
+    def repository(self, service: str, registry: str | None = None) -> str:
+        """A renamed service keeps its repository, which holds the images that a rollback needs."""
+        known = next(iter(self.targets.values()))["services"][service]
+        return f"{registry or self.registry}/{known.get('first_name', service)}"
+
 
 def await_answer(
     project: Project, url: str, headers: dict[str, str] | None = None, *, may_refuse: bool = False

@@ -24,6 +24,10 @@ class Kubectl:
     def output(self, *words: str) -> str:
         return self.project.output(*self.command, *words)
 
+    def named(self, member: str) -> str:
+        """What the cluster calls a service or resource, which a rename does not change."""
+        return str({**self.data["services"], **self.data["resources"]}[member].get("first_name", member))
+
     def kinds(self) -> list[str]:
         return self.output("api-resources", "--output=name").split()
 

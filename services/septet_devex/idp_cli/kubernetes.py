@@ -52,7 +52,7 @@ def provision(project: Project, environment: Environment) -> None:
             kubectl.store_secrets({resource["password_key"]: password, resource["url_key"]: url})
         kubectl.run("apply", f"--kustomize={kustomization.of_resource(kubectl, name)}")
     for name in kubectl.data["resources"]:
-        kubectl.run("rollout", "status", f"statefulset/{name}", TIMEOUT)
+        kubectl.run("rollout", "status", f"statefulset/{kubectl.named(name)}", TIMEOUT)
     for name in (name for name in kubectl.data["secrets"] if name not in stored):
         print(f"Still to set: ./idp secret set {environment.name} {name}", file=sys.stderr)
 
@@ -122,7 +122,7 @@ def roll_out(project: Project, environment: Environment, name: str, image: str) 
     folder = kustomization.of_service(kubectl, name, image)
     applied = kubectl.output("apply", f"--kustomize={folder}", "--output=name").split()
     kinds = ",".join(kind for kind in kubectl.kinds() if kind in _REMOVABLE) or "KINDS"
-    ours = f"--selector=app.kubernetes.io/name={name},app.kubernetes.io/part-of={project.name}"
+    ours = f"--selector=app.kubernetes.io/name={kubectl.named(name)},app.kubernetes.io/part-of={project.name}"
     if stale := [item for item in kubectl.output("get", kinds, ours, "--output=name").split() if item not in applied]:
         kubectl.run("delete", *stale)
     if project.services[name]["kind"] != "job":
@@ -135,9 +135,9 @@ def roll_back(project: Project, environment: Environment, name: str) -> None:
     if project.services[name]["kind"] == "job":
         raise Failure(f"Kubernetes keeps no history of a job; deploy {name} with an earlier --digest", 2)
     kubectl = Kubectl(project, environment)
-    kubectl.run("rollout", "undo", f"deployment/{name}")
+    kubectl.run("rollout", "undo", f"deployment/{kubectl.named(name)}")
     for process in kubectl.data["services"][name].get("processes", []):
-        follow(kubectl, name, process)
+        follow(kubectl, kubectl.named(name), process)
     _await_rollout(kubectl, name, "")
 
 
@@ -158,7 +158,7 @@ def smoke(project: Project, environment: Environment, name: str) -> None:
 
 def _await_rollout(kubectl: Kubectl, name: str, advice: str) -> None:
     """Of the service, and of each of its processes."""
-    for deployment in [name, *kubectl.data["services"][name].get("processes", [])]:
+    for deployment in [kubectl.named(name), *kubectl.data["services"][name].get("processes", [])]:
         try:
             kubectl.run("rollout", "status", f"deployment/{deployment}", TIMEOUT)
         except Failure as failure:
@@ -173,7 +173,7 @@ def _explain(kubectl: Kubectl, selector: str) -> None:
 
 @contextmanager
 def _forwarded(kubectl: Kubectl, name: str, port: int) -> Iterator[str]:
-    words = ("port-forward", "--address=127.0.0.1", f"deployment/{name}", f":{port}")
+    words = ("port-forward", "--address=127.0.0.1", f"deployment/{kubectl.named(name)}", f":{port}")
     if kubectl.project.dry_run:
         kubectl.run(*words)
         yield "127.0.0.1:PORT"

@@ -45,7 +45,9 @@ def of_resource(kubectl: Kubectl, name: str) -> str:
     if not (scripts := kubectl.data["resources"][name].get("init")):
         return f"{kubectl.data['overlay']}/{name}"
     return _write(
-        kubectl, name, {"patches": _store(kubectl, name, f"{name}.files", read_files(kubectl, name, scripts))}
+        kubectl,
+        name,
+        {"patches": _store(kubectl, name, f"{kubectl.named(name)}.files", read_files(kubectl, name, scripts))},
     )
 
 
@@ -57,7 +59,8 @@ def of_service(kubectl: Kubectl, name: str, image: str) -> str:
     settings: dict[str, Any] = {"images": [{"name": repository, "digest": digest}]} if is_built else {}
     if "files" in service:
         files = read_files(kubectl, name, service["files"])
-        settings["patches"] = _store(kubectl, name, f"{name}.files-{_hash([files.data, files.items])}", files)
+        config_map = f"{kubectl.named(name)}.files-{_hash([files.data, files.items])}"
+        settings["patches"] = _store(kubectl, name, config_map, files)
     if not settings and "processes" not in service:
         return overlay
     folder = _write(kubectl, name, settings)
@@ -76,7 +79,7 @@ def of_service(kubectl: Kubectl, name: str, image: str) -> str:
 
 def delete_unused_files(kubectl: Kubectl, name: str) -> None:
     """Keeps the ConfigMaps of the versions that a rollback can still reach."""
-    own = f"--selector=app.kubernetes.io/name={name}"
+    own = f"--selector=app.kubernetes.io/name={kubectl.named(name)}"
     stored = kubectl.output("get", "configmaps", f"{own},app.kubernetes.io/component={_COMPONENT}", "--output=name")
     if stored:
         used = kubectl.output("get", "deployments,replicasets,cronjobs,pods", own, "--output=json")
@@ -86,7 +89,7 @@ def delete_unused_files(kubectl: Kubectl, name: str) -> None:
 
 def _store(kubectl: Kubectl, owner: str, name: str, files: Files) -> list[dict[str, Any]]:
     """Returns the patches that mount it."""
-    labels = {"app.kubernetes.io/name": owner, "app.kubernetes.io/component": _COMPONENT}
+    labels = {"app.kubernetes.io/name": kubectl.named(owner), "app.kubernetes.io/component": _COMPONENT}
     metadata = {"name": name, "labels": labels}
     config_map = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "binaryData": files.data}
     # On the client's side, the content would be copied into an annotation, which holds only a quarter as much.

@@ -12,7 +12,7 @@ _IMAGETOOLS = ("docker", "buildx", "imagetools")
 
 
 def push(project: Project, environment: Environment, name: str) -> str:
-    image, repository = local_image(project, name), f"{environment.registry}/{name}"
+    image, repository = local_image(project, name), environment.repository(name)
     _sign_in(project, environment.registry)
     # The image's id is in the tag, so that two pushes of one commit cannot be taken for each other.
     identity = project.output("docker", "image", "inspect", "--format={{.Id}}", image).partition(":")[2][:12]
@@ -25,7 +25,7 @@ def push(project: Project, environment: Environment, name: str) -> str:
 
 def promote(project: Project, environment: Environment, name: str, digest: str) -> str:
     """Copies it from the earlier environment's registry, unless it is here already."""
-    image = f"{environment.registry}/{name}@{digest}"
+    image = f"{environment.repository(name)}@{digest}"
     _sign_in(project, environment.registry)
     earlier = environment.earlier_registry
     if not project.dry_run and project.ask(*_IMAGETOOLS, "inspect", image) is not None:
@@ -34,9 +34,10 @@ def promote(project: Project, environment: Environment, name: str, digest: str) 
         project.output(*_IMAGETOOLS, "inspect", image)  # So that Docker says what is wrong.
         return image
     _sign_in(project, str(earlier))
-    tagged = f"{environment.registry}/{name}:{digest.replace(':', '-')[:19]}"
+    tagged = f"{environment.repository(name)}:{digest.replace(':', '-')[:19]}"
+    source = f"{environment.repository(name, earlier)}@{digest}"
     # Left to itself, it would wrap a single image in an index, which has another digest.
-    project.run(*_IMAGETOOLS, "create", "--prefer-index=false", f"--tag={tagged}", f"{earlier}/{name}@{digest}")
+    project.run(*_IMAGETOOLS, "create", "--prefer-index=false", f"--tag={tagged}", source)
     if not project.dry_run and (copied := _digest(project, tagged)) != digest:
         raise Failure(f"the copy of {name} has the digest {copied}, so it is not the image that was tested")
     return image

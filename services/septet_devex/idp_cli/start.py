@@ -44,7 +44,16 @@ def _refuse_locked_data(project: Project) -> None:
 def run_once(project: Project, defined: Definitions, name: str, files: Sequence[str] = ()) -> None:
     mounts.check(project, defined, compose.with_dependencies(defined, [name]))
     builds.build_for(project, defined, [name], files)
+    _remove_orphans(project, defined)
     project.run(*compose.command(project, files), "run", "--rm", name)
+
+
+def _remove_orphans(project: Project, defined: Definitions) -> None:
+    """As `up` does. After a rename, the old container has the volume and the ports that the new one needs."""
+    existing = [] if project.dry_run else containers.of_the_stack(project)
+    if orphans := [container.id for container in existing if container.name not in defined]:
+        project.output("docker", "stop", *orphans)
+        project.output("docker", "rm", *orphans)
 
 
 def start(project: Project, defined: Definitions, names: Sequence[str], files: Sequence[str] = ()) -> None:

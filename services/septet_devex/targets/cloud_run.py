@@ -5,6 +5,7 @@ from typing import Any
 from septet_core.google_cloud import CLOUD_RUN, Names, form_of, mountable_files, pins
 from septet_core.google_registries import mirrored_hosts
 from septet_core.yaml_text import without_empty
+from septet_devex.targets import renaming
 from septet_schemas.facts import ArchitectFacts
 from septet_schemas.plan import Environment, Service
 
@@ -29,6 +30,7 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
                 "smoke_path": _smoke_path(service),
                 "public": environment.services[name].public,
                 "host": environment.services[name].host,
+                **renaming(service),
                 **without_empty({"processes": _processes(service, named), "files": list(mountable_files(service))}),
             }
             for name, service in platform.services.items()

@@ -15,6 +15,7 @@ from septet_core.kubernetes import (
     secret_of,
 )
 from septet_core.yaml_text import without_empty
+from septet_devex.targets import renaming
 from septet_schemas.facts import ArchitectFacts
 from septet_schemas.plan import WHOLE_URL, Environment, Resource, Service
 
@@ -30,8 +31,9 @@ def idp_data(platform: ArchitectFacts, environment: Environment) -> dict[str, An
             "port": service.port,
             "ready_path": service.paths.ready,
             "host": environment.services[name].host,
-            "migration": names.migration(name) if service.migrate else None,
+            "migration": names.migration(service.first_name) if service.migrate else None,
             **_when_used(service),
+            **renaming(service),
         }
         for name, service in platform.services.items()
     }
@@ -64,7 +66,7 @@ def _when_used(service: Service) -> dict[str, Any]:
     return without_empty(
         {
             "protocol": service.protocol,
-            "processes": [names.process(service.name, name) for name in service.processes or {}],
+            "processes": [names.process(service.first_name, name) for name in service.processes or {}],
             "claims": [names.shared_volume(name) for name in service.volumes or {}],
             "files": {source: source.rstrip("/") for source in service.files or {}},
         }
@@ -72,10 +74,12 @@ def _when_used(service: Service) -> dict[str, Any]:
 
 
 def _datastore(resource: Resource, url_key: str) -> dict[str, Any]:
+    name = resource.first_name
     return {
-        "claim": f"{CLAIM}-{resource.name}-0",
-        "password_key": password_key(resource.name),
+        "claim": f"{CLAIM}-{name}-0",
+        "password_key": password_key(name),
         "url_key": url_key,
-        "url": load_catalog().resources[resource.type].connection(WHOLE_URL, resource.name, "${PASSWORD}"),
+        "url": load_catalog().resources[resource.type].connection(WHOLE_URL, name, "${PASSWORD}"),
         **without_empty({"init": resource.init_files}),
+        **renaming(resource),
     }

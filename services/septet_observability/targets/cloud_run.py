@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from septet_core import hcl, names
 from septet_core.google_cloud import CLOUD_RUN, form_of, root_dir
-from septet_core.google_terraform import call, called_by, label, module_files
+from septet_core.google_terraform import call, called_by, label, module_files, with_moves
 from septet_core.hcl import Block, Code
 from septet_core.rendering import figure
 from septet_observability.rules import BURN_RATES, PACE, process_alert, standing_alert
@@ -27,10 +27,11 @@ def files(platform: ArchitectFacts, facts: ObservabilityFacts) -> list[File]:
         parts = {"monitoring.tf": list(_channel(platform, environment))}
         for name, service in platform.services.items():
             own = (service, facts.services[name], environment)
-            parts[f"monitoring-{name}.tf"] = [_alerts(*own), *_process_alerts(*own)]
+            parts[f"monitoring-{name}.tf"] = with_moves([_alerts(*own), *_process_alerts(*own)], service)
         for name, placement in environment.resources[CLOUD_RUN].items():
             if placement.how == "managed":
-                parts[f"monitoring-{name}.tf"] = [_resource_alert(name, facts.resources[name], environment)]
+                alert = _resource_alert(name, facts.resources[name], environment)
+                parts[f"monitoring-{name}.tf"] = with_moves([alert], platform.resources[name])
         folder = root_dir(environment)
         written += [File(path=f"{folder}/{name}", content=hcl.document(*part)) for name, part in parts.items() if part]
         modules |= called_by(block for part in parts.values() for block in part)

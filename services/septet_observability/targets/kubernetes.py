@@ -37,10 +37,11 @@ def _by_folder(
         yield name, _manifests(service, facts.services[name], namespace)
     for name, placement in environment.resources[kubernetes.TARGET].items():
         if placement.how == "run":
-            ready = f'kube_statefulset_status_replicas_ready{{namespace="{namespace}",statefulset="{name}"}}'
+            deployed = environment.first_name_of(name)
+            ready = f'kube_statefulset_status_replicas_ready{{namespace="{namespace}",statefulset="{deployed}"}}'
             scope, owner = {"job": name, "namespace": namespace}, routes.owner_of(platform.resources[name], platform)
             group = resource_group(scope, owner, facts.resources[name], Signs(f"{ready} == 0", ready))
-            yield name, [manifest(_API, "PrometheusRule", name, {"groups": [group]})]
+            yield name, [manifest(_API, "PrometheusRule", deployed, {"groups": [group]})]
 
 
 def _routes(platform: ArchitectFacts) -> Manifest:
@@ -70,16 +71,18 @@ def _routes(platform: ArchitectFacts) -> Manifest:
 
 
 def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list[Manifest]:
-    name, queries = service.name, Queries(service, monitoring.latency_ms, namespace)
+    name, queries = service.first_name, Queries(service, monitoring.latency_ms, namespace)
     # The label keeps them back until the service itself is rolled out.
     labels = {kubernetes.COMPONENT_LABEL: service.kind}
     groups = [rule_group(queries, monitoring, replace(_signs(queries), process_down=_process_down(queries)))]
     rules = manifest(_API, "PrometheusRule", name, {"groups": groups}, labels=labels)
     if not service.paths.metrics:
         return [rules]
+    # The rules and dashboards know it by its present name, and the operator by its Service's.
+    job = {"relabelings": [{"targetLabel": "job", "replacement": service.name}]} if name != service.name else {}
     scrape = {
         "selector": {"matchLabels": {NAME_LABEL: name}},
-        "endpoints": [{"port": kubernetes.port_name(service), "path": service.paths.metrics, "interval": "15s"}],
+        "endpoints": [{"port": kubernetes.port_name(service), "path": service.paths.metrics, "interval": "15s", **job}],
     }
     prometheus = {"namespaceSelector": {}, "podSelector": {"matchLabels": {NAME_LABEL: "prometheus"}}}
     admitted = [{"from": [prometheus], "ports": [{"port": service.port}]}]
@@ -91,14 +94,14 @@ def _manifests(service: Service, monitoring: Monitoring, namespace: str) -> list
 
 
 def _process_down(queries: Queries) -> str | None:
-    deployments = "|".join(names.process(queries.service.name, name) for name in queries.service.processes or {})
+    deployments = "|".join(names.process(queries.service.first_name, name) for name in queries.service.processes or {})
     matchers = f'namespace="{queries.namespace}",deployment=~"{deployments}"'
     return f"kube_deployment_status_replicas_available{{{matchers}}} == 0" if deployments else None
 
 
 def _signs(queries: Queries) -> Signs:
     """Those that begin with kube_ are kube-state-metrics'."""
-    name, place = queries.service.name, f'namespace="{queries.namespace}"'
+    name, place = queries.service.first_name, f'namespace="{queries.namespace}"'
     if queries.service.paths.metrics:  # With no pod there is no target, and so no `up` to be 0.
         return Signs(f"absent({queries.series('up')} == 1)", queries.counted)
     if not queries.service.is_job:

@@ -12,14 +12,21 @@ from septet_core import names
 from septet_core.kubernetes import MONITORING_FILE, NAME_LABEL, TARGET, overlay_of
 from septet_core.policy.kubernetes import containers_of
 from septet_core.policy.nodes import Node
+from septet_core.renames import as_first_named, present_names
 from septet_core.spec.service_checks import PORT_VARIABLE
 from septet_schemas.conventions import KUBERNETES_DIR, SPEC_FILE
+from septet_schemas.facts import ArchitectFacts
 
 _PROBES = ("startupProbe", "livenessProbe", "readinessProbe")
 
 
+def _deployed(checkout: Checkout) -> ArchitectFacts:
+    return as_first_named(checkout.planned.architecture)
+
+
 def check_service_names(checkout: Checkout) -> Problems:
-    platform, workloads = checkout.planned.architecture, checkout.manifests.workloads
+    platform, workloads = _deployed(checkout), checkout.manifests.workloads
+    folders = present_names(checkout.planned.architecture)
     for environment in platform.environments_on(TARGET):
         root = f"{overlay_of(environment)}/kustomization.yaml"
         listed = {item.text for item in checkout.document(root)["resources"].items}
@@ -27,8 +34,8 @@ def check_service_names(checkout: Checkout) -> Problems:
         for name in (*platform.services, *run_here):
             if name not in workloads:
                 yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
-            elif name not in listed:
-                yield f"{root}: does not list {name}"
+            elif folders[name] not in listed:
+                yield f"{root}: does not list {folders[name]}"
         for name in (names.process(s.name, p) for s in platform.services.values() for p in s.processes or {}):
             if name not in workloads:
                 yield f"{SPEC_FILE} calls for {name}, and {KUBERNETES_DIR} has no such workload"
@@ -82,10 +89,11 @@ def check_variables(checkout: Checkout) -> Problems:
                 # Another container of the local stack is not known to be a fault in an environment's own value.
                 if host != "localhost" and (host in checkout.manifests.services or not manifest.is_patch):
                     yield from _check_address(checkout, f"{manifest.place(node)}: {variable}", host, port)
+    present = present_names(checkout.planned.architecture)
     for name, workload in checkout.manifests.workloads.items():
         if not any(container["envFrom"] for container in containers_of(workload.pod)):  # That may set anything.
             given = _variables(workload)
-            for variable, path in checkout.required_variables(name).items():
+            for variable, path in checkout.required_variables(present.get(name, name)).items():
                 if variable not in given:
                     yield f"{path}: needs {variable}, which {workload.file} does not give {name}"
 
@@ -94,7 +102,8 @@ def check_secrets(checkout: Checkout) -> Problems:
     for environment, data in _known_to_idp(checkout).items():
         keys = {resource[key] for resource in data["resources"].values() for key in ("password_key", "url_key")}
         keys |= set(data["secrets"])
-        deployed = {*data["services"], *data["resources"], *(s["migration"] for s in data["services"].values())}
+        deployed = {member.get("first_name", name) for name, member in (data["services"] | data["resources"]).items()}
+        deployed |= {service["migration"] for service in data["services"].values()}
         deployed |= {name for service in data["services"].values() for name in service.get("processes", [])}
         pods = [
             pod for pod in checkout.manifests.pods if pod.environment in (None, environment) and pod.name in deployed
@@ -131,7 +140,7 @@ def check_mounted_paths(checkout: Checkout) -> Problems:
             if not is_remote and not (checkout.folder / path).exists():
                 yield f"{kustomization.place(item)}: {path} does not exist"
     claims = {claim.name for claim in checkout.manifests.of_kind("PersistentVolumeClaim")}
-    for service in checkout.planned.architecture.services.values():
+    for service in _deployed(checkout).services.values():
         for claim in map(names.shared_volume, service.volumes or {}):
             if service.name in checkout.manifests.workloads and claim not in claims:
                 yield f"{SPEC_FILE} calls for the claim {claim}, and {KUBERNETES_DIR} has none"
@@ -166,7 +175,7 @@ def check_network_policies(checkout: Checkout) -> Problems:
             for rule in rules
         )
 
-    for name, service in checkout.planned.architecture.services.items():
+    for name, service in _deployed(checkout).services.items():
         for link in [*service.uses, *service.calls]:
             caller, callee = workloads.get(name), workloads.get(link.name)
             if caller and callee and (ports := containers_of(callee.pod)[0]["ports"].items):
@@ -182,7 +191,8 @@ def check_scrape_targets(checkout: Checkout) -> Problems:
     monitors = {(found.environment, found.name): found for found in checkout.manifests.of_kind("ServiceMonitor")}
     for environment in platform.environments_on(TARGET):
         for name in (name for name, service in platform.services.items() if service.paths.metrics):
-            monitor, service = monitors.get((environment.name, name)), checkout.manifests.services.get(name)
+            deployed = platform.services[name].first_name
+            monitor, service = monitors.get((environment.name, deployed)), checkout.manifests.services.get(deployed)
             if not monitor:
                 yield f"{overlay_of(environment)}/{name}/{MONITORING_FILE}: nothing scrapes {name}"
                 continue

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from septet_core import hcl
 from septet_core.google_cloud import CLOUD_RUN, Names, root_dir
 from septet_core.google_registries import mirrored_hosts
-from septet_core.google_terraform import call, called_by, label, module_files, root_files
+from septet_core.google_terraform import call, called_by, label, module_files, root_files, with_moves
 from septet_core.hcl import Block, Code
 from septet_infrastructure.images import TEMPLATES
 from septet_infrastructure.targets.cloud_run.datastores import datastore_blocks
@@ -24,8 +24,8 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         root = Root(platform, environment, facts.capacities[environment.name], Names(platform.name, environment))
         parts = {
             "main.tf": list(_shared(root)),
-            **{f"resource-{r.name}.tf": list(datastore_blocks(root, r)) for r in root.managed},
-            **{f"service-{name}.tf": list(workload_blocks(root, s)) for name, s in platform.services.items()},
+            **{f"resource-{r.name}.tf": with_moves(datastore_blocks(root, r), r) for r in root.managed},
+            **{f"service-{name}.tf": with_moves(workload_blocks(root, s), s) for name, s in platform.services.items()},
             "outputs.tf": list(_outputs(root)),
         }
         folder = root_dir(environment)

@@ -58,7 +58,7 @@ def access_to(root: Root, name: str) -> Access:
 
 
 def _cloud_sql(root: Root, resource: Resource) -> dict[str, object]:
-    capacity, database = root.capacities[resource.name], identifier(resource.name)
+    capacity, database = root.capacities[resource.name], identifier(resource.first_name)
     cpus = math.ceil(capacity.cpus)
     # A shared core costs about half as much, and has no SLA.
     shares_a_core = capacity.cpus < 1 and not root.environment.approval

@@ -25,7 +25,8 @@ def workload_blocks(root: Root, service: Service) -> Iterator[Block]:
     files = {label(f"file{n}", name): item for n, item in enumerate(mountable_files(service).items(), start=1)}
     for number, (module, (source, _)) in enumerate(files.items(), start=1):
         path = Code(f'"${{path.root}}/../../../../{root.platform.layout.reach(source)}"')
-        yield call(module, "mounted-file", {"secret_id": root.names.secret(f"{name}-file-{number}"), "path": path})
+        secret = root.names.secret(f"{service.first_name}-file-{number}")
+        yield call(module, "mounted-file", {"secret_id": secret, "path": path})
     mounts = [
         {"folder": dirname(path), "name": basename(path), "secret": Code(f"module.{module}.secret")}
         for module, (_, path) in files.items()
@@ -116,7 +117,11 @@ def _container(root: Root, service: Service, env: dict[str, str], secrets: dict[
 
 def _service(root: Root, service: Service) -> dict[str, object]:
     capacity, is_public = root.capacities[service.name], root.environment.services[service.name].public
-    callers = {f"service/{name}": Code(f"module.{label('identity', name)}.member") for name in service.called_by}
+    # Under a new key, Terraform would revoke the very grant that it makes.
+    callers = {
+        f"service/{root.environment.first_name_of(name)}": Code(f"module.{label('identity', name)}.member")
+        for name in service.called_by
+    }
     return {
         "port": service.port,
         "grpc": service.protocol == "grpc" or None,

@@ -22,7 +22,7 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         own = services.Containers(service, platform, facts.containers[name].image, _limits(facts.containers[name]))
         containers |= own.by_name(started_first[name])
     for name, resource in platform.local_resources.items():
-        server = resources.server(resource, facts.containers[name], platform.layout)
+        server = resources.server(resource, facts.containers[name], platform)
         containers[name] = server | _limits(facts.containers[name])
     volumes = [container.volume for container in facts.containers.values() if container.volume]
     volumes += [shared_volume(name) for service in platform.services.values() for name in service.local_volumes]

@@ -5,22 +5,24 @@ from typing import Any
 from septet_core.containers import confinement, filled_for, healthcheck, loopback_port, server_of
 from septet_core.yaml_text import Inline, without_empty
 from septet_infrastructure.targets.compose.mounts import read_only
-from septet_schemas.facts import Container
+from septet_schemas.facts import ArchitectFacts, Container
 from septet_schemas.plan import Resource
-from septet_schemas.spec import Layout
 
 
-def server(resource: Resource, container: Container, layout: Layout) -> dict[str, Any]:
-    entry = server_of(resource)
+def server(resource: Resource, container: Container, platform: ArchitectFacts) -> dict[str, Any]:
+    entry, layout = server_of(resource), platform.layout
     on_the_host = published(resource) if resource.host_port else {}
     environment = {name: filled_for(value, resource) for name, value in entry.environment.items()}
     scripts = [
         read_only(path, f"{entry.init_dir}/{name}".rstrip("/"), layout) for path, name in resource.init_files.items()
     ]
-    aliases = resource.local and resource.local.hosts
+    aliases = dict.fromkeys([*((resource.local and resource.local.hosts) or []), *resource.earlier_names])
+    # Docker allows one container of a name, so that of an earlier name can never run beside it on the volume.
+    container_name = resource.renamed_from and f"{platform.name}-{resource.first_name}-1"
     return without_empty(
         {
             "image": resource.image,
+            "container_name": container_name,
             "user": entry.user,
             "command": [filled_for(word, resource) for word in entry.command or []],
             "ports": on_the_host.get("ports"),

@@ -83,6 +83,8 @@ class Containers:
             container["depends_on"][names.local_migration(service.name)] = _COMPLETED
         if not self._local.localhost:
             container["ports"] = self._ports
+            if service.earlier_names:  # Code may have one of them written into it.
+                container["networks"] = {"default": {"aliases": Inline(service.earlier_names)}}
         # Only a starter's image is known to hold a program that can ask.
         if (runtime := load_catalog().runtimes.get(service.runtime)) and service.port and service.paths.ready:
             check = probe(service.runtime, service.port, service.paths.ready)
@@ -157,7 +159,10 @@ class Containers:
                 continue
             entry, password = server_of(resource), password_of(resource)
             environment |= dict.fromkeys(link.url_variables, filled_for(entry.url, resource))
-            parts |= {name: entry.connection(literal(value), link.name, password) for name, value in link.parts.items()}
+            parts |= {
+                name: entry.connection(literal(value), link.name, password, resource.first_name)
+                for name, value in link.parts.items()
+            }
         for link in service.calls:
             port = platform.services[link.name].port
             address = {"url": f"http://{link.name}:{port}", "host": link.name, "port": str(port)}
@@ -194,7 +199,7 @@ class Containers:
             "profiles": [],
             "user": f"{SERVICE_USER_ID}:{SERVICE_USER_ID}",
             "ports": self._ports,
-            "networks": {"default": {"aliases": Inline([name])}},
+            "networks": {"default": {"aliases": Inline([name, *self.service.earlier_names])}},
             "volumes": [f"./{FORWARDER_FILE}:/forwarder.py:ro"],
             "healthcheck": healthcheck(["CMD", "test", "-e", "/tmp/listening"]),
             "read_only": True,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from septet_core.kubernetes import BASE, MONITORING_FILE, NAME_LABEL, SHARED, TARGET, Manifest, overlay_of, stream
+from septet_core.renames import as_first_named, first_names, present_names, rekeyed
 from septet_core.yaml_text import Block, dump, without_empty
 from septet_infrastructure.targets.kubernetes import datastores, gateway, network, storage, workloads
 from septet_schemas.conventions import Verb, idp
@@ -20,6 +21,11 @@ _HEADERS = {
 
 
 def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
+    # Only folders follow a rename. An object under a new name would be another, beside the one that has the data.
+    first, folders = first_names(platform.spec), {SHARED: SHARED, **present_names(platform)}
+    capacities = {environment: rekeyed(own, first) for environment, own in facts.capacities.items()}
+    facts = facts.model_copy(update={"containers": rekeyed(facts.containers, first), "capacities": capacities})
+    platform = as_first_named(platform)
     environments = platform.environments_on(TARGET)
     run_somewhere = dict.fromkeys(name for environment in environments for name in _run_in(environment))
     members = {SHARED: {"default-deny": [network.default_deny()], "volumes": storage.claims(platform)}}
@@ -28,9 +34,9 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
     for name, service in platform.services.items():
         members[name] = workloads.base_manifests(service, platform, facts.containers[name])
     return [
-        *_folder(BASE, {}, resources=list(members)),
-        *(file for name, manifests in members.items() for file in _folder(f"{BASE}/{name}", manifests)),
-        *(file for environment in environments for file in _overlay(platform, facts, environment)),
+        *_folder(BASE, {}, resources=[folders[name] for name in members]),
+        *(file for name, manifests in members.items() for file in _folder(f"{BASE}/{folders[name]}", manifests)),
+        *(file for environment in environments for file in _overlay(platform, facts, environment, folders)),
     ]
 
 
@@ -38,19 +44,23 @@ def _run_in(environment: Environment) -> list[str]:
     return [name for name, placement in environment.resources[TARGET].items() if placement.how == "run"]
 
 
-def _overlay(platform: ArchitectFacts, facts: InfrastructureFacts, environment: Environment) -> Iterator[File]:
+def _overlay(
+    platform: ArchitectFacts, facts: InfrastructureFacts, environment: Environment, folders: Mapping[str, str]
+) -> Iterator[File]:
     root, capacities = overlay_of(environment), facts.capacities[environment.name]
 
     def member(name: str, manifests: Mapping[str, list[Manifest]], *others: str, **settings: Any) -> Iterator[File]:
         labels = {_PART_OF_LABEL: platform.name, **({} if name == SHARED else {NAME_LABEL: name})}
         place: Manifest = {"namespace": environment.namespace, "labels": [{"pairs": labels}]}
-        return _folder(f"{root}/{name}", manifests, resources=[f"../../../base/{name}", *others], **place, **settings)
+        resources = [f"../../../base/{folders[name]}", *others]
+        return _folder(f"{root}/{folders[name]}", manifests, resources=resources, **place, **settings)
 
     header = (
         f"All of {environment.name}. `{idp(Verb.PROVISION, environment.name)}` applies {SHARED} and the resources.\n"
         f"`{idp(Verb.DEPLOY, environment.name)}` applies a service, with a digest in place of its tag."
     )
-    yield from _folder(root, {}, header=header, resources=[SHARED, *_run_in(environment), *platform.services])
+    listed = [folders[name] for name in (SHARED, *_run_in(environment), *platform.services)]
+    yield from _folder(root, {}, header=header, resources=listed)
     shared = {"namespace": [_namespace(environment)], "gateway": gateway.gateway(environment)}
     yield from member(SHARED, shared, *([MONITORING_FILE] if platform.spec.alerts else []))
     for name in _run_in(environment):

@@ -1,0 +1,117 @@
+"""What keeps its old name after a rename, and what is left for the user to do."""
+
+from collections.abc import Iterator
+
+from septet.workspace.renames_found import renames_between
+from septet_core import names
+from septet_core.catalog import CONTAINER, load_catalog
+from septet_core.renames import first_name
+from septet_schemas.conventions import Verb, idp
+from septet_schemas.lock import Applied
+
+# By target, what cannot be renamed there without being made anew.
+_OF_A_SERVICE = {
+    "kubernetes": "its objects in Kubernetes",
+    "cloud-run": "its Cloud Run workloads, with their addresses and service account",
+}
+_OF_A_RESOURCE = {
+    "kubernetes": "its StatefulSet, Service and claim in Kubernetes",
+    "cloud-run": "its instance in Google Cloud",
+}
+
+
+def rename_notes(old: Applied, new: Applied) -> Iterator[str]:
+    for group, renames in renames_between(old.spec, new.spec).items():
+        kept_by, steps_for = _NOTES[group]
+        for before, name in renames.items():
+            first = first_name(name, getattr(new.spec, group)[name])
+            if first != first_name(before, getattr(old.spec, group)[before]):
+                continue  # Nothing is kept, which is reported as a loss.
+            if first != name and (kept := list(kept_by(new, name, first))):
+                yield f"{name} keeps the name {first} in {'; '.join(kept)}"
+            yield from steps_for(new, before, name)
+
+
+def _targets(applied: Applied) -> list[str]:
+    return list(dict.fromkeys(site.target for site in applied.sites))
+
+
+def _kept_by_service(new: Applied, name: str, first: str) -> Iterator[str]:
+    services = new.spec.services or {}
+    if any(name in (other.calls or []) for other in services.values()):
+        yield f"its callers' variable {names.variable(first, 'URL')}"
+    yield from (_OF_A_SERVICE[target] for target in _targets(new) if target in _OF_A_SERVICE)
+    if new.sites and not services[name].image:
+        yield "its image repository"
+    for environment in (new.spec.environments or {}).values():
+        override = (environment.services or {}).get(name)
+        is_public = override.public if override and override.public is not None else services[name].public
+        if is_public and environment.domain and not (override and override.host):
+            yield f"the host {first}.{environment.domain}, which `host` can change"
+
+
+def _kept_by_resource(new: Applied, name: str, first: str) -> Iterator[str]:
+    if not (new.spec.resources or {})[name].url_from:
+        yield "its Docker volume, its database and the variables of its password and URL"
+    targets = dict.fromkeys(site.target for site in new.sites if name in site.holds)
+    yield from (_OF_A_RESOURCE[target] for target in targets if target in _OF_A_RESOURCE)
+
+
+def _kept_by_environment(new: Applied, name: str, first: str) -> Iterator[str]:
+    environment = (new.spec.environments or {})[name]
+    if environment.namespace == names.namespace(new.spec.name or names.DEFAULT_PLATFORM, first):
+        yield f"the namespace {environment.namespace}"
+    if _is_on_google(new, name):
+        yield "all that it has in Google Cloud, with its Terraform state"
+
+
+def _is_on_google(applied: Applied, environment: str) -> bool:
+    sites = (site for site in applied.sites if site.environment == environment)
+    return any("project" in site.address or load_catalog().targets[site.target].on_google for site in sites)
+
+
+def _clients(new: Applied, before: str, name: str) -> Iterator[str]:
+    starters = [
+        user
+        for user, service in (new.spec.services or {}).items()
+        if name in [*(service.uses or []), *(service.calls or [])]
+        and not service.build
+        and service.runtime != CONTAINER
+    ]
+    if starters:
+        users = ", ".join(starters)
+        yield f"in {users}, the starter's client for {before} is now named after {name}; your own code must follow"
+
+
+def _steps_for_resource(new: Applied, before: str, name: str) -> Iterator[str]:
+    if not (new.spec.resources or {})[name].url_from:
+        yield f"a local container of {before} runs until `{idp(Verb.UP)}` replaces it"
+    yield from _clients(new, before, name)
+
+
+def _steps_for_service(new: Applied, before: str, name: str) -> Iterator[str]:
+    yield from _clients(new, before, name)
+    yield (
+        f"a local container of {before} runs until `{idp(Verb.UP)}` replaces it, "
+        f"and the metrics that it has recorded stay under job={before}"
+    )
+    yield f"the pipeline of {name} has a new name too; change any required check that names {before}"
+
+
+def _steps_for_environment(new: Applied, before: str, name: str) -> Iterator[str]:
+    guarded = (new.spec.environments or {})[name].approval
+    yield (
+        f"the pipelines now deploy to {name}; in your CI system, give it the "
+        f"{'approvers, ' if guarded else ''}variables and secrets that {before} has"
+    )
+    if _is_on_google(new, name) and new.spec.ci != "jenkins":
+        yield f"run `{idp(Verb.BOOTSTRAP, name)}`, since Google Cloud admits only the jobs of {before} until then"
+    if not guarded and names.is_production(name):
+        yield f"{name} needs no approval, as before; `approval: true` would ask for one"
+
+
+_NOTES = {
+    "services": (_kept_by_service, _steps_for_service),
+    "resources": (_kept_by_resource, _steps_for_resource),
+    "environments": (_kept_by_environment, _steps_for_environment),
+}
