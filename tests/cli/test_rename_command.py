@@ -8,7 +8,7 @@ import yaml
 
 from tests.support.cli import septet
 from tests.support.edits import SPEC, edit
-from tests.support.platforms import tree
+from tests.support.platforms import build, contents, tree
 
 TEXT = """\
 name: shop
@@ -126,6 +126,11 @@ def test_a_generated_spec_with_the_usual_environments(tmp_path):
     assert "prod needs no approval" in said(rename(tmp_path, "staging", "prod"))
     environments = json.loads((tmp_path / "tools/idp_cli/platform.json").read_text())["environments"]
     assert {name: e["approval"] for name, e in environments.items()} == {"prod": False, "eu": True}
+
+
+def test_a_written_spec_keeps_its_branch_and_its_earlier_names():
+    spec = {"default_branch": "trunk", "services": {"shop": {"renamed_from": ["api"]}}}
+    assert yaml.safe_load(contents(build(spec=spec))[SPEC]) == {"version": 1, **spec}
 
 
 def test_what_would_be_unclear_or_collide_is_refused(shop):

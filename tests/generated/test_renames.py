@@ -64,9 +64,9 @@ def test_compose_opens_the_same_volumes_with_the_same_logins_and_variables(tmp_p
         for key in ("volumes", "ports", "command", "healthcheck"):
             assert now.get(key) == was.get(key)
         variables = re.sub(
-            rf'(?<=[@/"])({"|".join(hosts)})(?=:|"(,|}}))', lambda m: hosts[m[1]], json.dumps(now["environment"])
+            rf'(?<=[@/"])({"|".join(hosts)})(?=:|"(,|}}))', lambda m: hosts[m[1]], json.dumps(now.get("environment"))
         )
-        assert json.loads(variables) == was["environment"]
+        assert json.loads(variables) == was.get("environment")
     adopted = after["services"]["xnwo"]
     assert (adopted["environment"]["DB"], adopted["environment"]["HOST"]) == ("second", "xdnoces")
     assert adopted["build"]["context"].endswith("services/own")

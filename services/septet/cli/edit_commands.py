@@ -149,7 +149,7 @@ def rename(
     keep_source: KeepSource = None,
     as_json: AsJson = False,
 ) -> None:
-    """Give a service, resource or environment another name, and update. It keeps its ports and its data."""
+    """Rename a service, resource or environment, and update. It keeps its ports and its data."""
     from septet.editing.draft import NOUNS
 
     groups = [group for group, noun in NOUNS.items() if names[:-2] in ([], [noun])]

@@ -16,6 +16,7 @@ Splice = tuple[int, int, str]
 def with_new_names(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
     """`new` is `old` after `rename_in`, which moves nothing. What that adds is left for `rewrite`."""
     root = yaml.compose(text.replace("\t", " ") if text.lstrip().startswith("{") else text, yaml.BaseLoader)
+    assert root
     # What an anchor shares is met once for each alias.
     splices = {start: (end, name) for start, end, name in _splices(text, root, old, new)}
     for start, (end, name) in sorted(splices.items(), reverse=True):
