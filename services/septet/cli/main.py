@@ -48,6 +48,7 @@ for command in (
     local_commands.run,
     update_command.update,
     edit_commands.remove,
+    edit_commands.rename,
     edit_commands.change,
     resolve_command.resolve,
     template_command.template,
