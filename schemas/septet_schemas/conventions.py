@@ -11,6 +11,7 @@ SARIF_FILE = "security/report.sarif"
 PROMETHEUS_CONFIG = "observability/prometheus.yml"
 RUNBOOKS_DIR = "observability/runbooks"
 RULE_TESTS_DIR = "observability/tests"
+GITLAB_TRIGGERS_DIR = ".gitlab/triggers"  # GitLab reads every file in it, whoever put it there.
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 
@@ -31,6 +32,9 @@ MOVABLE = frozenset(
     {"README.md", "compose.yaml", "catalog-info.yaml", ".gitignore", ".env", ".cache"}
     | {"deploy", "docs", "observability", "portal", "security", "templates", "tools"}
 )
+
+# Where a push starts the pipelines, if neither the spec nor the CI system names the default branch.
+USUAL_BRANCHES = ("main", "master")
 
 LIVENESS_PATH = "/health/live"
 READINESS_PATH = "/health/ready"

@@ -13,6 +13,7 @@ from septet_schemas.conventions import LATENCY_BUCKETS_MS, MOVABLE
 from septet_schemas.values import (
     AbsolutePath,
     Availability,
+    Branch,
     CommandLine,
     Day,
     EnvFile,
@@ -291,7 +292,7 @@ class Spec(Contract):
     name: Label | None = Field(None, description="The platform's name.")
     targets: list[Label] | None = Field(None, description="Where it runs. compose is always there.")
     ci: Label | None = Field(None, description="The CI system.")
-    default_branch: Label | None = Field(None, description="The branch that is released. Left out: main or master.")
+    default_branch: Branch | None = Field(None, description="The branch that is released. Left out: main or master.")
     layout: Layout | None = Field(None, description="Where its files go, beside a repository's own.")
     environments: dict[Label, EnvironmentSpec] | None = Field(None, description="Where to deploy.")
     services: dict[Label, ServiceSpec] | None = Field(None, description="What the teams run, by name.")

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from septet_schemas.base import Text, check_path
 from septet_schemas.conventions import LATENCY_BUCKETS_MS
+from septet_schemas.shell import joined_lines, needs_a_shell
 
 MAX_COMMAND_CHARACTERS = 200_000  # shlex takes quadratic time.
 
@@ -57,10 +58,10 @@ def _split_command(value: Any) -> Any:
     if len(value) > MAX_COMMAND_CHARACTERS:
         raise ValueError(f"is longer than {MAX_COMMAND_CHARACTERS:,} characters")
     # No shell runs it, so its operators would reach the program as arguments.
-    if re.search(r"[$`|&;<>]", re.sub(r"'[^']*'", "", value)):
-        raise ValueError("is run without a shell; for $, && or | write [sh, -c, 'COMMAND']")
+    if what := needs_a_shell(value):
+        raise ValueError(f"is run without a shell; for {what} write [sh, -c, 'COMMAND']")
     try:
-        return shlex.split(value)
+        return shlex.split(joined_lines(value))
     except ValueError:
         raise ValueError("has a quote that is never closed") from None
 
@@ -81,6 +82,15 @@ def _check_pinned(source: str) -> str:
             "or the path of Septet's wheel in this repository"
         )
     return source
+
+
+def _check_branch(name: str) -> str:
+    # Fewer names than git allows: none that a CI system would read as a pattern or an expression.
+    parts = name.split("/")
+    is_plain = all(re.fullmatch(r"\w[\w-]*(\.[\w-]+)*", part, re.ASCII) for part in parts)
+    if not is_plain or name == "HEAD" or parts[0] == "refs" or any(part.endswith(".lock") for part in parts):
+        raise ValueError("must be a branch's name, like trunk or release/2.x: letters, digits, '.', '_', '-' and '/'")
+    return name
 
 
 def _check_source(path: str) -> str:
@@ -124,6 +134,7 @@ NotBlank = Annotated[Text, AfterValidator(_check_not_blank)]
 LatencyBucket = Annotated[int, AfterValidator(_check_bucket)]
 Day = Annotated[date, BeforeValidator(_check_date)]
 PinnedSource = Annotated[str, AfterValidator(_check_pinned)]
+Branch = Annotated[Scalar, Field(max_length=200), AfterValidator(_check_branch)]
 Protocol = Literal["http", "grpc", "tcp"]
 ShortName = Annotated[str, Field(pattern=r"^[a-z]([a-z0-9-]*[a-z0-9])?$", max_length=40)]
 HostName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=200)]

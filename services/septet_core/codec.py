@@ -27,6 +27,7 @@ from septet_schemas.events import EventType, Outcome, RunBlocked, TaskEvent
 COMPRESS_ABOVE_BYTES = MAX_MESSAGE_BYTES
 MAX_INFLATED_BYTES = 32_000_000
 CLIENT = "client"
+PUBSUB_EVENT_TYPE = "google.cloud.pubsub.topic.v1.messagePublished"
 
 
 def source_of(sender: str) -> str:
@@ -150,7 +151,14 @@ def decode_envelope(message: Message, ledger: Ledger) -> Envelope:
         raise BadEvent(f"the envelope is not valid: {summarise(error)}") from None
 
 
+def unexpected_type(kind: str) -> BadEvent:
+    return BadEvent(f"an event of the type {redact(kind)[:200]!r} does not belong on this topic")
+
+
 def decode_task_event(message: Message) -> TaskEvent:
+    # A bare Pub/Sub message has no type, and Eventarc's says only how it travelled.
+    if (kind := message.attributes.get("ce-type")) and kind not in (EventType.TASK, PUBSUB_EVENT_TYPE):
+        raise BadEvent(f"{unexpected_type(kind)}; a task has the ce-type {EventType.TASK}, or none")
     body = body_of(message)
     try:
         text = body.decode("utf-8-sig").strip()

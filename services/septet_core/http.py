@@ -10,8 +10,9 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from septet_core.codec import PUBSUB_EVENT_TYPE
 from septet_core.json_bounds import TOO_MANY_VALUES, has_too_many_values
-from septet_core.push import OWN_EVENTS, PUBSUB_EVENT_TYPE
+from septet_core.push import OWN_EVENTS
 
 # Pub/Sub's largest message, in base64, with room to spare.
 MAX_REQUEST_BYTES = 16_000_000

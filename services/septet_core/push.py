@@ -7,11 +7,11 @@ from typing import Any
 from cloudevents.http import CloudEvent
 
 from septet_core.bus import Message
+from septet_core.codec import PUBSUB_EVENT_TYPE, unexpected_type
 from septet_core.deliver import Courier
 from septet_core.errors import BadEvent
 
 OWN_EVENTS = "dev.septet."
-PUBSUB_EVENT_TYPE = "google.cloud.pubsub.topic.v1.messagePublished"
 
 
 def handle_event(courier: Courier, event: CloudEvent) -> None:
@@ -20,6 +20,8 @@ def handle_event(courier: Courier, event: CloudEvent) -> None:
     if event["type"].startswith(OWN_EVENTS):  # One of our own events, posted with no Pub/Sub around it.
         attributes = {f"ce-{name}": str(value) for name, value in event.get_attributes().items()}
         return courier.deliver(Message(_as_bytes(body), attributes, str(event["id"])))
+    if event["type"] != PUBSUB_EVENT_TYPE:
+        return courier.reject(Message(_as_bytes(body), id=str(event["id"])), unexpected_type(event["type"]))
 
     inner = body.get("message") if isinstance(body, dict) else None
     if not isinstance(inner, dict):

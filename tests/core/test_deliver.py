@@ -1,15 +1,19 @@
+import base64
 import json
 import random
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from cloudevents.http import CloudEvent
 
 from septet_core import codec
 from septet_core.bus import Message
 from septet_core.dead_letters import record_dead_letter
+from septet_core.deliver import Courier
 from septet_core.errors import InputError, Unavailable
 from septet_core.ledger.runs import RunLedger, sha256
+from septet_core.push import handle_event
 from septet_core.status import final_envelope
 from tests.support.chain import Chain
 from tests.support.platforms import TASK, build, contents, task_of
@@ -307,6 +311,29 @@ def test_a_bad_task_event_gets_an_outcome_that_names_the_cause(body, cause, chai
     (outcome,) = chain.outcomes
     assert cause in json.loads(outcome.data)["message"]
     assert chain.ledger.names("runs") == [f"msg-9-{sha256(body)[:8]}"]
+
+
+@pytest.mark.parametrize(
+    ("inner", "outer", "outcome"),
+    [
+        (None, codec.PUBSUB_EVENT_TYPE, "completed"),
+        ("dev.septet.task.submitted", codec.PUBSUB_EVENT_TYPE, "completed"),
+        (codec.PUBSUB_EVENT_TYPE, codec.PUBSUB_EVENT_TYPE, "completed"),
+        ("com.example.order.placed", codec.PUBSUB_EVENT_TYPE, "failed"),
+        ("dev.septet.run.failed", codec.PUBSUB_EVENT_TYPE, "failed"),
+        (None, "com.example.order.placed", "failed"),
+        (None, "dev.septet.task.cancelled", "failed"),
+    ],
+)
+def test_only_an_event_of_a_tasks_type_or_of_none_is_built(inner, outer, outcome, chain):
+    message = {"data": base64.b64encode(TASK.encode()).decode(), "attributes": {"ce-type": inner} if inner else {}}
+    event = CloudEvent({"type": outer, "source": "/test", "id": "1"}, {"message": message})
+    handle_event(Courier(chain.agents[ARCHITECT], chain, chain.ledger, lambda: chain.now), event)
+    chain.run()
+    assert chain.outcome_types() == [outcome]
+    if outcome == "failed":
+        failure = json.loads(chain.outcomes[0].data)
+        assert (failure["cause"], (inner or outer) in failure["message"]) == ("bad-event", True)
 
 
 def test_ten_services_travel_whole_in_the_message(chain):

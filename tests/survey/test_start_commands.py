@@ -160,3 +160,22 @@ ACTUATOR = "spring-boot-starter-actuator"
 )
 def test_a_path_is_probed_only_if_a_working_service_is_sure_to_answer_it(settings, files, path):
     assert settings(files).health_path == path
+
+
+@pytest.mark.parametrize("command", ["DEBUG=1 python work.py", "exec python work.py", "python work.py jobs/*.json"])
+def test_a_process_that_needs_a_shell_gets_one(settings, command):
+    found = settings(PLAIN_FLASK | image("CMD gunicorn app:app") | {"Procfile": f"worker: {command}\n", "work.py": ""})
+    assert found.processes["worker"].command == ["sh", "-c", command]
+
+
+@pytest.mark.parametrize(
+    ("dockerfile", "command", "script"),
+    [
+        ("CMD gunicorn app:app", "DEBUG=1 python work.py", "DEBUG=1 python work.py"),
+        ("ENTRYPOINT exec python app.py", "work", "exec python app.py work"),
+    ],
+)
+def test_so_does_one_of_composes(settings, dockerfile, command, script):
+    services = {"web": {"build": ".", "ports": ["8000:8000"]}, "worker": {"build": ".", "command": command}}
+    found = settings(PLAIN_FLASK | image(dockerfile) | {"compose.yaml": json.dumps({"services": services})})
+    assert found.processes["worker"].command == ["sh", "-c", script]

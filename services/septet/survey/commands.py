@@ -4,6 +4,7 @@ import re
 import shlex
 
 from septet_core.redaction import MARK, redact
+from septet_schemas.shell import joined_lines, needs_a_shell
 
 DEVELOPMENT_SERVER = re.compile(
     r"runserver|--reload|nodemon|\b(run|yarn|pnpm|next|fastapi) dev\b|start:dev|--debug|--watch|ts-node-dev|tsx watch"
@@ -16,7 +17,7 @@ _IN_THE_COMMAND = "START_SECRET"
 
 def words_of(command: str) -> list[str]:
     try:
-        return shlex.split(command)
+        return shlex.split(joined_lines(command))
     except ValueError:
         return ["sh", "-c", command]
 
@@ -25,10 +26,12 @@ def as_command(command: str, runtime: str) -> list[str]:
     is_on_the_path = re.match(r"(node|npm|npx|yarn|pnpm|bun|sh|bash)( [^&;|]*)?$|(/bin/)?(ba)?sh -c|\.?/", command)
     if runtime == "node" and not is_on_the_path:
         return ["sh", "-c", f"PATH=node_modules/.bin:$PATH; {command}"]
-    is_for_a_shell = re.search(r"[$&|;<>]|^\w+=", re.sub(r"'[^']*'", "", command)) and not re.match(
-        r"(/bin/)?(ba)?sh -c", command
-    )
-    return ["sh", "-c", command] if is_for_a_shell else words_of(command)
+    return ["sh", "-c", command] if is_for_a_shell(command) else words_of(command)
+
+
+def is_for_a_shell(command: str) -> bool:
+    """The script of a `sh -c` has its shell already."""
+    return bool(needs_a_shell(re.sub(r'(?s)\A(/bin/)?(ba)?sh -c "(?:[^"\\]|\\.)*"', "sh", command)))
 
 
 def program_of(command: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from septet.survey.clues import Clue
-from septet.survey.commands import DEVELOPMENT_SERVER, without_secrets, words_of
+from septet.survey.commands import DEVELOPMENT_SERVER, is_for_a_shell, without_secrets, words_of
 from septet.survey.container import Container
 from septet.survey.draft import Draft
 from septet.survey.image import Image
@@ -139,9 +139,14 @@ class Processes:
         entrypoint = container.entrypoint or (self.image.stage.entrypoint if self.image.is_theirs else "")
         if not self.image.is_theirs and self.project.app.runtime.value in ("go", "java"):
             return []  # Septet's image holds one program, under a name of its own.
+        # Compose splits a command and starts no shell, but a Dockerfile's ENTRYPOINT may be written for one.
+        is_shell_form = not container.entrypoint and is_for_a_shell(entrypoint)
+        text = f"{entrypoint} {container.command}".strip()
+        if is_shell_form or re.match(r"\w+=", text):
+            return self._words(text, container, in_a_shell=True)
         return words_of(entrypoint) + self._words(container.command, container)
 
-    def _words(self, command: str, container: Container) -> list[str]:
+    def _words(self, command: str, container: Container, *, in_a_shell: bool = False) -> list[str]:
         text, names = without_secrets(command)
         self.draft.secrets |= dict.fromkeys(names, container.says("its command holds a secret"))
-        return ["sh", "-c", text] if names else words_of(text)
+        return ["sh", "-c", text] if names or in_a_shell else words_of(text)

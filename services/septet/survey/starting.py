@@ -6,7 +6,7 @@ from dataclasses import replace
 from septet.survey.app import App, relative
 from septet.survey.binding import EVERYWHERE, bound_everywhere, script_on_loopback
 from septet.survey.clues import Clue
-from septet.survey.commands import DEVELOPMENT_SERVER, program_of, without_secrets, words_of
+from septet.survey.commands import DEVELOPMENT_SERVER, is_for_a_shell, program_of, without_secrets, words_of
 from septet.survey.dockerfiles import FOR_DEVELOPMENT
 from septet.survey.draft import Draft
 from septet.survey.image import Image
@@ -60,7 +60,7 @@ def settle_command(tree: Tree, project: Packaged, image: Image, draft: Draft) ->
 
 def set_command(image: Image, command: Clue[str], draft: Draft) -> None:
     text, entrypoint = keep_secrets_out(command, draft), image.stage.entrypoint
-    if entrypoint and text.startswith(f"{entrypoint} "):
+    if entrypoint and text.startswith(f"{entrypoint} ") and not is_for_a_shell(entrypoint):
         words = words_of(entrypoint) + image.words(text.removeprefix(f"{entrypoint} "))
     else:
         words = image.words(text)

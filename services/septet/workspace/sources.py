@@ -184,7 +184,10 @@ class Sources:
         """By folder: the services and files that this Septet makes of the previous spec, if it still can."""
         envelope: Envelope | None = self.envelope
         if self.previous != self.envelope.architecture.spec:
-            spec = self.previous.model_copy(update={"waivers": self.envelope.architecture.spec.waivers})
+            # No starter holds a schedule, and an earlier Septet accepted some that this one refuses.
+            timeless = {n: s.model_copy(update={"schedule": None}) for n, s in (self.previous.services or {}).items()}
+            waivers = self.envelope.architecture.spec.waivers
+            spec = self.previous.model_copy(update={"waivers": waivers, "services": timeless})
             envelope = build_quietly(self.envelope.task.model_copy(update={"text": None, "survey": None, "spec": spec}))
         if envelope is None:
             return None

@@ -11,6 +11,13 @@ _SUBSTITUTION = re.compile(r"\$\{(\w+)(?::?-([^}]{0,500}))?\}|\$(\w+)")
 _TWO_PART_VERSIONS = {"postgres", "debian", "ubuntu"}
 _JAVA_8 = r"8u\d+-b\d+"
 _POSTGIS = r"postgis/postgis:\d+-\d+\.\d+"  # Its makers publish nothing more exact.
+# A tag that names one build without being a version. A year, or a year and a month, names a series of them.
+_DATE = r"(?<!\d)20\d\d([-._]?)(?:0[1-9]|1[0-2])\1(?:0[1-9]|[12]\d|3[01])(?:\d{4}|\d{6})?(?!\d)"
+_UNIX_TIME = r"(?<![^-._])1\d{9}(?:\d{3})?(?![^-._])"
+_COMMIT = r"(?<![^-._])(?:(?:sha|git|commit)[-._]?|g?(?=[a-f]*\d)(?=\d*[a-f]))[\da-f]{7,64}(?![^-._])"
+_NAMED_BUILD = r"(?<![^-._])(?:build[-._]?\d+$|(?:(?:build|ci|run|pipeline|rev)[-._]?|[br])\d{4,}(?![^-._]))"
+_BARE_BUILD = r"^v?(?!(?:20\d\d|(?:20)?[12]\d(?:0[1-9]|1[0-2]))$)\d{4,}$"
+_ONE_BUILD = re.compile("|".join((_DATE, _UNIX_TIME, _COMMIT, _NAMED_BUILD, _BARE_BUILD)))
 
 
 def substitute(text: str, values: dict[str, str]) -> str:
@@ -23,7 +30,8 @@ def check_image(reference: str, line: int, subject: str) -> Iterator[Hit]:
         return
     tag = reference.rsplit("/", 1)[-1].partition(":")[2]
     dots = 1 if image_name(reference) in _TWO_PART_VERSIONS else 2
-    if not re.match(rf"v?\d+(\.\d+){{{dots},}}|{_JAVA_8}", tag) and not re.match(_POSTGIS, reference):
+    is_version = re.match(rf"v?\d+(\.\d+){{{dots},}}|{_JAVA_8}", tag) or re.match(_POSTGIS, reference)
+    if not is_version and ("$" in tag or not _ONE_BUILD.search(tag)):
         yield Hit(FLOATING_TAG, line, subject, f"{reference} can be a different image tomorrow")
 
 

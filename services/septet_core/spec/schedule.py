@@ -12,6 +12,7 @@ _MACROS = {
     "@annually": "0 0 1 1 *",
 }
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_LONGEST = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
 _DAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"]
 _FIELDS: list[tuple[str, int, int, list[str]]] = [
     ("minute", 0, 59, []),
@@ -29,11 +30,24 @@ def five_fields(schedule: str) -> str:
         raise ValueError('must be five cron fields, like "0 3 * * *" for 03:00 UTC each day')
     # Most crons take 7 for Sunday too, and Kubernetes does not.
     fields[-1] = re.sub(r"\b([0-6])-7\b(?!/)", r"\1-6,0", re.sub(r"(?<![-/\d])7\b(?![-/])", "0", fields[-1]))
-    for text, (what, low, high, words) in zip(fields, _FIELDS, strict=True):
-        values = {str(n): n for n in range(low, high + 1)} | {word: n for n, word in enumerate(words, start=low)}
-        for part in text.split(","):
-            match = re.fullmatch(r"(?:\*|0?(\w+)(?:-0?(\w+))?)(?:/[1-9][0-9]?)?", part)
-            bounds = [values.get(bound, -1) for bound in match.groups() if bound] if match else [-1]
-            if -1 in bounds or bounds != sorted(bounds):
-                raise ValueError(f"{part!r} is not a valid {what}: use {low} to {high}, a range, a list or */N")
+    _, _, days, months, _ = (_values(text, *field) for text, field in zip(fields, _FIELDS, strict=True))
+    # Where both are given, either the day of the month or the day of the week is enough.
+    is_any_weekday = any(part in ("*", "*/1") for part in fields[-1].split(","))
+    if is_any_weekday and min(days) > max(_LONGEST[month - 1] for month in months):
+        named = " or ".join(_MONTHS[month - 1].capitalize() for month in sorted(months))
+        raise ValueError(f"never fires: there is no day {min(days)} in {named}")
     return " ".join(fields)
+
+
+def _values(text: str, what: str, low: int, high: int, words: list[str]) -> set[int]:
+    values = {str(n): n for n in range(low, high + 1)} | {word: n for n, word in enumerate(words, start=low)}
+    found: set[int] = set()
+    for part in text.split(","):
+        match = re.fullmatch(r"(?:\*|0?(\w+)(?:-0?(\w+))?)(?:/([1-9][0-9]?))?", part)
+        bounds = [values.get(bound, -1) for bound in match.group(1, 2) if bound] if match else [-1]
+        if not match or -1 in bounds or bounds != sorted(bounds):
+            raise ValueError(f"{part!r} is not a valid {what}: use {low} to {high}, a range, a list or */N")
+        # A step after one value runs on to the field's end.
+        last = bounds[-1] if match[2] or (bounds and not match[3]) else high
+        found.update(range(bounds[0] if bounds else low, last + 1, int(match[3] or 1)))
+    return found
