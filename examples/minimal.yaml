@@ -1,3 +1,4 @@
 # The least that a spec can say.
 services:
+  # Every field has a default.
   hello: {}

@@ -17,6 +17,8 @@ from septet_core.spec.source import parse_text
 from septet_core.yaml_text import Inline, dump
 
 _SHOWS_DEFAULTS = "A line that is commented out shows a default."
+# A line that stays as it is when a service changes: a comment, or a key whose value is on the lines below.
+_STEADY_LINE = re.compile(r""" *(?:#.*|(?:"[^"\n]*"|'[^'\n]*'|[\w. -]+):(?: +&\S+)?(?: *\{)? *(?: #.*)?)\n""")
 
 
 class _Splice(NamedTuple):
@@ -48,16 +50,18 @@ def rewrite(text: str, data: dict[str, Any], name: str, as_generated: str = "") 
     old, is_json = parse_text(text, name).data, text.lstrip().startswith("{")
     if old == data:
         return text
-    text = text if text.endswith("\n") else f"{text}\n"
+    is_unended, text = not text.endswith("\n"), text.removesuffix("\n") + "\n"
     root = yaml.compose(text.replace("\t", " ") if is_json else text, _Loader)
     assert isinstance(root, yaml.MappingNode)
     defaults = as_generated if _SHOWS_DEFAULTS in as_generated else ""
-    splices = list(_Editor(text, bool(re.match(r'\s*\{\s*"', text)), defaults).collection(root, old, data))
+    splices = list(_Editor(text, bool(re.match(r'\s*\{\s*"', text)), defaults, root).collection(root, old, data))
     pieces, position = [], 0
     for splice in sorted(splices, key=lambda splice: splice[:2]):
         pieces += [text[position : splice.start], splice.text]
         position = max(position, splice.end)
     edited = "".join([*pieces, text[position:]])
+    if is_unended and "\n" in text[position:-1]:
+        edited = edited[:-1]  # To git, a newline would be a change to the last line.
     try:
         if parse_text(edited, name).data == parse_text(json.dumps(data), name).data:
             return edited
@@ -71,6 +75,7 @@ class _Editor:
     text: str
     is_json: bool
     defaults: str  # Holds the comments in which Septet showed a default.
+    root: yaml.MappingNode
 
     def collection(self, node: yaml.CollectionNode, old: Any, new: Any) -> Iterator[_Splice]:
         items = self._items(node)
@@ -84,7 +89,33 @@ class _Editor:
         else:
             gone = [item for item, value in zip(items, old, strict=True) if value not in new]
             added = [value for value in new if value not in old]
-        yield from self._in_flow(node, items, gone, added) if node.flow_style else self._in_block(items, gone, added)
+        is_services = any(key.value == "services" and value is node for key, value in self.root.value)
+        if is_services and added and not gone and (splice := self._between_steady_lines(node, items, added)):
+            yield splice
+        elif node.flow_style:
+            yield from self._in_flow(node, items, gone, added)
+        else:
+            yield from self._in_block(items, gone, added)
+
+    def _between_steady_lines(self, node: yaml.CollectionNode, items: list[_Item], added: Any) -> _Splice | None:
+        """Places new services where no change to another can touch them, since git takes that for a conflict."""
+        if not items or self.text[self._line_start(items[0].start) : items[0].start].strip():
+            return None
+        column = self._column(items[0])
+        first, *others = (self._run_start(item, column) for item in items)
+        if node.flow_style:
+            text = "".join(f"{' ' * column}{self._flow({name: added[name]})[1:-1]},\n" for name in added)
+            return _Splice(first, first, text) if _STEADY_LINE.match(self.text, first) else None
+        places = [*(at for at in reversed(others) if self.text.endswith("\n\n", 0, at)), first]
+        places.sort(key=lambda at: self.text.startswith("#", at + column))  # People edit their comments too.
+        # After the last key of all is where a change would put `resources`.
+        if self.root.value[-1][1] is not node:
+            end = self._block_end(items[-1], column)
+            blank_lines = re.compile(r"(?: *\n)+").match(self.text, end)
+            places[:0] = [blank_lines.end()] if blank_lines else []
+        at = next((at for at in places if _STEADY_LINE.match(self.text, at)), None)
+        text = "".join(f"{_indented({name: added[name]}, column)}\n" for name in added)
+        return None if at is None else _Splice(at, at, text)
 
     def _value(self, item: _Item, parent: yaml.CollectionNode, old: Any, new: Any) -> Iterator[_Splice]:
         node = item.value
