@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from septet_cicd.access import Access, Route, plan_route
+from septet_cicd.code_owners import code_owners
 from septet_cicd.pipelines import Stages, drift_plan, platform_plan, service_plan
 from septet_cicd.updates import COOLDOWN_DAYS, Updates
 from septet_core.agent import Agent, Decisions, Rendered, implementation
@@ -94,7 +95,8 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         settings={name: list(system.settings(route.of(name))) for name in platform.environments},
         programs=sorted({program for access in route for program in access.programs}),
     )
-    return Rendered(facts, system.files(envelope, plans, route, settings.updates))
+    owners = code_owners(platform, {plan.service: system.own_files(plan) for plan in plans if plan.service})
+    return Rendered(facts, [*system.files(envelope, plans, route, settings.updates), *owners])
 
 
 AGENT = Agent(

@@ -9,6 +9,7 @@ from septet_cicd.access import GKE_PLUGIN, KUBECONFIG, PROVIDER, SERVICE_ACCOUNT
 from septet_cicd.pipelines import DIGEST, Job, Plan, Step
 from septet_core.catalog import load_catalog
 from septet_core.yaml_text import Block, Inline, document, without_empty
+from septet_schemas.conventions import USUAL_BRANCHES
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CiSetting
 from septet_schemas.outputs import File
@@ -28,6 +29,10 @@ def path_of(plan: Plan) -> str:
     return f".github/workflows/{plan.name}.yml"
 
 
+def own_files(plan: Plan) -> list[str]:
+    return [path_of(plan)]
+
+
 def watched(plan: Plan) -> list[str]:
     return [*plan.watches, path_of(plan)]
 
@@ -37,14 +42,16 @@ def settings(access: Access) -> Iterator[CiSetting]:
 
 
 def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Updates) -> list[File]:
-    return [*map(_workflow, plans), updates.dependabot(envelope, bot)]
+    named = envelope.architecture.spec.default_branch
+    branches = [named] if named else [*USUAL_BRANCHES]
+    return [*(_workflow(plan, branches) for plan in plans), updates.dependabot(envelope, bot)]
 
 
-def _workflow(plan: Plan) -> File:
+def _workflow(plan: Plan, branches: list[str]) -> File:
     workflow = {
         "name": plan.service or plan.name,
         "on": {
-            "push": {"branches": Inline(["main", "master"]), "paths": watched(plan)},
+            "push": {"branches": Inline(branches), "paths": watched(plan)},
             "pull_request": {"paths": watched(plan)},
             "workflow_dispatch": {},
         },

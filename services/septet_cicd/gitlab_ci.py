@@ -8,6 +8,7 @@ from septet_cicd.access import GKE_PLUGIN, PROVIDER, SERVICE_ACCOUNT, Access, Lo
 from septet_cicd.pipelines import ADD_PYTHON_AND_GIT, DIGEST, JOB_MINUTES, Job, Plan, toolchain_image
 from septet_core.catalog import load_catalog
 from septet_core.yaml_text import Block, Inline, document, without_empty
+from septet_schemas.conventions import GITLAB_TRIGGERS_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import CiSetting
 from septet_schemas.outputs import File
@@ -15,6 +16,8 @@ from septet_schemas.outputs import File
 ROOT_FILE = ".gitlab-ci.yml"
 # Editors and Renovate know GitLab's files by this ending.
 COMMON_FILE = ".gitlab/common.gitlab-ci.yml"
+# A pipeline may include 150 files, and each match of a wildcard counts. The rest are left for the user's own.
+MAX_TRIGGER_FILES = 120
 _NEVER_GITLABS = {"docker.io", "ghcr.io", "quay.io"}
 _IN_MERGE_REQUEST = "$CI_MERGE_REQUEST_IID"
 _CONDITIONS = {"default": "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH", "others": _IN_MERGE_REQUEST}
@@ -26,6 +29,14 @@ def path_of(plan: Plan) -> str:
     return f".gitlab/{plan.name}.gitlab-ci.yml"
 
 
+def own_files(plan: Plan) -> list[str]:
+    return [path_of(plan), _trigger_file(plan.name)]
+
+
+def _trigger_file(name: str) -> str:
+    return f"{GITLAB_TRIGGERS_DIR}/{name}.gitlab-ci.yml"
+
+
 def watched(plan: Plan) -> list[str]:
     return [*plan.watches, path_of(plan), *([] if plan.service else [ROOT_FILE, COMMON_FILE])]
 
@@ -35,7 +46,13 @@ def settings(access: Access) -> Iterator[CiSetting]:
 
 
 def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Updates) -> list[File]:
-    return [_root(plans), _common(plans, route), *map(_child, plans), updates.renovate(envelope, bot, "gitlabci")]
+    return [
+        _root([plan for plan in plans if not plan.service]),
+        _common(plans, route),
+        *_triggers([plan for plan in plans if plan.service]),
+        *map(_child, plans),
+        updates.renovate(envelope, bot, "gitlabci"),
+    ]
 
 
 def _root(plans: list[Plan]) -> File:
@@ -48,9 +65,18 @@ def _root(plans: list[Plan]) -> File:
         "variables": {"RENOVATE_PLATFORM": "gitlab", "RENOVATE_ENDPOINT": "$CI_API_V4_URL"},
         "script": ['renovate "$CI_PROJECT_PATH"'],
     }
-    config = {"include": COMMON_FILE, **{plan.name: _trigger(plan) for plan in plans}, "renovate": renovate}
+    included = [COMMON_FILE, _trigger_file("*")]
+    config = {"include": included, **{plan.name: _trigger(plan) for plan in plans}, "renovate": renovate}
     header = "Starts the pipeline of each service whose files changed. The platform's runs for every merge request,\n"
     return File(path=ROOT_FILE, content=document(config, header=header + "so that none is left without a result."))
+
+
+def _triggers(plans: list[Plan]) -> list[File]:
+    groups = {plan.name: [plan] for plan in plans} if len(plans) <= MAX_TRIGGER_FILES else {"services": plans}
+    return [
+        File(path=_trigger_file(name), content=document({plan.name: _trigger(plan) for plan in group}))
+        for name, group in groups.items()
+    ]
 
 
 def _trigger(plan: Plan) -> dict[str, Any]:
@@ -64,7 +90,8 @@ def _trigger(plan: Plan) -> dict[str, Any]:
 
 
 def _common(plans: list[Plan], route: Route) -> File:
-    runtimes = dict.fromkeys(job.runtime for plan in plans for job in plan.jobs if job.runtime)
+    # All of them, or one branch could drop the runtime that another branch starts to use.
+    runtimes = sorted(load_catalog().runtimes)
     images = load_catalog().images
     config = {
         "workflow": {

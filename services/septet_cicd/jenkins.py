@@ -27,6 +27,10 @@ def path_of(plan: Plan) -> str:
     return DATA_FILE
 
 
+def own_files(plan: Plan) -> list[str]:
+    return []
+
+
 def watched(plan: Plan) -> list[str]:
     return [*plan.watches, *([] if plan.service else [JENKINSFILE, DATA_FILE])]
 
@@ -56,10 +60,10 @@ def files(envelope: Envelope, plans: list[Plan], route: Route, bot: updates.Upda
         "Jenkinsfile.j2",
         platform=envelope.architecture.name,
         data_file=DATA_FILE,
-        example=plans[0].name,
+        example="service-NAME",
         digest=DIGEST,
         add_python_and_git=ADD_PYTHON_AND_GIT,
-        has_toolchains=any(job.runtime for job in jobs),
+        has_toolchains=True,  # Only an override of the template reads it.
         deploys=bool(route.deployments),
         approves=any(job.needs_approval for job in jobs),
     )

@@ -260,3 +260,14 @@ def test_an_override_that_has_not_reached_the_files_fails(platform, no_tools):
     assert "passed   templates" in septet("verify", "-C", platform).out
     damage(platform, "templates/infrastructure/python/Dockerfile.j2", "\nUSER", "\nLABEL team=shop\nUSER")
     assert "services/api/Dockerfile: is behind" in failures(platform)["templates"]
+
+
+def test_a_trigger_that_is_left_behind_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr("septet.verify.VALIDATORS", [])
+    write(build(spec={"ci": "gitlab-ci", "layout": {"folder": "ops"}, "services": {"a": {}, "b": {}}}), tmp_path)
+    septet("verify", "-C", tmp_path)
+    trigger = tmp_path / ".gitlab/triggers/service-b.gitlab-ci.yml"
+    (trigger.parent / "service-c.gitlab-ci.yml").write_text(trigger.read_text().replace("service-b", "service-c"))
+    assert (
+        "includes .gitlab/service-c.gitlab-ci.yml, which is not there" in septet("verify", "-C", tmp_path, code=1).out
+    )

@@ -79,6 +79,12 @@ class TestGitLab:
         assert checkout.run_gitlab(variables=variables).returncode == 0
         assert checkout.calls("idp") == IN_STAGING
 
+    def test_the_triggers_are_found_when_the_root_file_is_in_the_layouts_folder(self, tmp_path, variables):
+        checkout = checkout_for("gitlab-ci", tmp_path, layout={"folder": "ops", "taken": [".gitlab-ci.yml"]})
+        checkout.commit("services/on/app/main.py")
+        listed = checkout.run_gitlab("--file=ops/.gitlab-ci.yml", "--list-csv", variables=variables).stdout
+        assert [line.partition(";")[0] for line in listed.splitlines()[1:]] == ["service-on"]
+
     def test_the_digest_reaches_production(self, checkout, variables):
         result = checkout.run_gitlab(self.CHILD, "--manual=on-deploy-production", variables=variables)
         assert (result.returncode, checkout.calls("idp")) == (0, IN_PRODUCTION)

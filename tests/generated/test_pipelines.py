@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from collections import defaultdict
 from functools import cache
 
 import pytest
@@ -265,9 +266,11 @@ def test_the_decisions_say_how_each_environment_is_reached():
 def test_dependabot_watches_each_manifest_dockerfile_and_terraform_root():
     envelope = planned("github-actions", "every-sign-in")
     updates = yaml.safe_load(texts(envelope)[".github/dependabot.yml"])["updates"]
-    folders = {update["package-ecosystem"]: update["directories"] for update in updates}
+    folders = defaultdict(list)
+    for update in updates:
+        folders[update["package-ecosystem"]] += update["directories"]
     assert set(folders) == {"github-actions", "docker", "terraform", *(r.ecosystem for r in CATALOG.runtimes.values())}
-    assert folders["docker"] == [f"/services/{name}" for name in SERVICES if name != "pages"]
+    assert folders["docker"] == [f"/services/{name}" for name in sorted(SERVICES) if name != "pages"]
     assert all(any(f"/{f.path}".startswith(f"{folder}/") for f in envelope.files) for folder in folders["terraform"])
 
 
@@ -285,5 +288,24 @@ def test_more_services_bring_no_file_nearer_to_a_limit():
     few, more = sizes("jenkins", 1), sizes("jenkins", 5)
     assert few["Jenkinsfile"] == more["Jenkinsfile"]
     few, more = sizes("gitlab-ci", 1), sizes("gitlab-ci", 5)
-    assert {path for path in few if few[path] != more[path]} == {".gitlab-ci.yml"}
-    assert 500 * (more[".gitlab-ci.yml"] - few[".gitlab-ci.yml"]) / 4 < 1_000_000
+    assert few.items() < more.items()
+    assert 500 * max(size for path, size in more.items() if "/triggers/" in path) < 1_000_000
+
+
+@pytest.mark.slow
+def test_many_services_stay_within_gitlabs_includes_and_dependabots_entries():
+    def files(ci, count):
+        return texts(up_to_cicd({"ci": ci, "services": {f"s{number}": {} for number in range(count)}}))
+
+    for count in (120, 150):
+        triggers = [yaml.safe_load(text) for path, text in files("gitlab-ci", count).items() if "/triggers/" in path]
+        assert len(triggers) < 149
+        assert {job for jobs in triggers for job in jobs} == {f"service-s{number}" for number in range(count)}
+    updates = yaml.safe_load(files("github-actions", 100)[".github/dependabot.yml"])["updates"]
+    assert [len(update["directories"]) for update in updates] == [1, 100, 100]
+
+
+def test_dependabot_is_told_of_a_shared_dockerfile_once():
+    shared = {"runtime": "container", "path": ".", "build": {"dockerfile": "Dockerfile"}}
+    updates = yaml.safe_load(texts(up_to_cicd({"services": {"a": shared, "b": shared}}))[".github/dependabot.yml"])
+    assert [update["package-ecosystem"] for update in updates["updates"]] == ["github-actions", "docker"]

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import typer
 
 from septet.cli import explain
+from septet.cli.pipeline_warnings import pipeline_warnings
 from septet.cli.terminal import complain, heading, note, say, say_json, table, warn
 from septet.workspace.changes import Changes
 from septet.workspace.write import write_platform
@@ -120,6 +121,7 @@ def write_and_report(
 ) -> None:
     changes = write_platform(folder, envelope, spec_text=_with_its_comments(source, envelope))
     require_no_conflict(changes, as_json)
+    changes.warnings[:0] = pipeline_warnings(folder, envelope.architecture)
     if not as_json:
         explain.show_platform(envelope)
         groups = by_origin(envelope.decisions)

@@ -9,6 +9,7 @@ from septet import alone
 from septet.cli import explain, finish
 from septet.cli.inputs import gather_input
 from septet.cli.options import DEFAULT_OUTPUT, AgentName, AsJson, FromRepo, ModelName, SpecFile, TaskText
+from septet.cli.pipeline_warnings import pipeline_warnings
 from septet.cli.terminal import note, say, say_json, warn
 from septet.local import run_in_process
 from septet.wiring import open_ledger
@@ -108,6 +109,8 @@ def agent(
     explain.show_warnings(advanced.envelope)
     if folder and changes:
         finish.require_no_conflict(changes, as_json)
+        if name == "cicd":
+            changes.warnings[:0] = pipeline_warnings(folder, advanced.envelope.architecture)
         explain.show_changes(changes)
         after = f" Next: septet agent {agent_after(name)}" if agent_after(name) else ""
         note(f"{name} wrote {count(len(changes.written), 'file')}{finish.where(folder)}.{after}")

@@ -9,6 +9,7 @@ import typer
 
 from septet.cli import finish
 from septet.cli.options import AsJson, DryRun, Folder, KeepSource, MergeStarter, Yes
+from septet.cli.pipeline_warnings import pipeline_warnings
 from septet.cli.terminal import warn
 from septet.local import run_in_process
 from septet.workspace.changes import Options
@@ -81,6 +82,7 @@ class Update:
             self._check_names(list(envelope.architecture.services))
             options = Options(True, source.text if edit else None, self.merge_starter or (), self.keep_source or ())
             changes = Comparison(disk, envelope, options).decide()
+            changes.warnings[:0] = pipeline_warnings(self.folder, envelope.architecture)
             is_unconfirmed = bool(changes.losses) and not self.yes
             is_applied = not (self.dry_run or self.check or changes.conflicts or is_unconfirmed)
             if is_applied:

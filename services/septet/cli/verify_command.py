@@ -9,7 +9,8 @@ import typer
 
 from septet.cli import finish
 from septet.cli.options import AsJson, Folder
-from septet.cli.terminal import say, say_json, styled
+from septet.cli.pipeline_warnings import pipeline_warnings
+from septet.cli.terminal import say, say_json, styled, warn
 
 _COLOURS = {"passed": "green", "failed": "red", "skipped": "yellow"}
 
@@ -20,10 +21,11 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Judge a platform's files with the real tools that are installed."""
-    from septet.verify import verify as run_checks
+    from septet.verify import judge
+    from septet.verify.checkout import Checkout
 
-    results = []
-    for result in run_checks(folder):
+    checkout, results = Checkout(folder), []
+    for result in judge(checkout):
         results.append(result)
         if not as_json:
             advice = f" ({result.install})" if result.install else ""
@@ -32,8 +34,12 @@ def verify(
                 say(indent(problem, " " * 11))
     counts = Counter(result.status for result in results)
     has_failed = bool(counts["failed"] or (strict and counts["skipped"]))
+    warnings = pipeline_warnings(folder, checkout.planned.architecture)
+    for warning in warnings:
+        warn(warning)
     if as_json:
-        say_json({"status": "failed" if has_failed else "passed", "checks": finish.as_data(results)})
+        status = "failed" if has_failed else "passed"
+        say_json({"status": status, "checks": finish.as_data(results), "warnings": warnings})
     else:
         say("\n" + ", ".join(f"{number} {status}" for status, number in counts.items()))
     raise typer.Exit(finish.FAILED if has_failed else 0)

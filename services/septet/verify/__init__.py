@@ -21,7 +21,10 @@ from septet_schemas.facts import SecurityFacts
 
 
 def verify(folder: Path) -> Iterator[Result]:
-    checkout = Checkout(folder)
+    yield from judge(Checkout(folder))
+
+
+def judge(checkout: Checkout) -> Iterator[Result]:
     yield _check_policy(checkout)
     if unread := [path for path in checkout.too_large if path.endswith((".yaml", ".yml", ".tf"))]:
         why = f"not read, being over the limit of {MAX_FILE_BYTES:,} bytes: {', '.join(unread)}"

@@ -27,7 +27,7 @@ from septet_core.intake import make_task
 from septet_core.policy.nodes import Node, parse
 from septet_core.spec.source import load_file
 from septet_schemas.chain import agents_before
-from septet_schemas.conventions import IDP_SOURCE_DIR, MOVABLE, SPEC_FILE, TEMPLATES_DIR
+from septet_schemas.conventions import GITLAB_TRIGGERS_DIR, IDP_SOURCE_DIR, MOVABLE, SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts
 from septet_schemas.outputs import File
@@ -107,7 +107,7 @@ class Checkout:
         services = self.planned.architecture.services.values()
         if not (self.layout.folder or any(service.adopted for service in services)):
             return None
-        whole = {*platform_paths(self.root), *map(self.layout.place, MOVABLE)}
+        whole = {*platform_paths(self.root), *map(self.layout.place, MOVABLE), GITLAB_TRIGGERS_DIR}
         whole |= {service.path for service in services if not service.adopted}
         return whole, {str(above) for path in whole for above in PurePosixPath(path).parents}
 

@@ -4,15 +4,23 @@ ci_systems:
     aliases: [gh actions, gha, github, actions de github]
     updater: Dependabot
     registry: ghcr.io
+    starts_from: .github/workflows
+    knows_default_branch: false  # A workflow's trigger takes no expression.
+    code_owners: .github/CODEOWNERS
+    has_subgroups: false
   gitlab-ci:
     title: GitLab CI
     aliases: [gitlab]
     updater: Renovate
     registry: registry.gitlab.com
+    starts_from: .gitlab-ci.yml
+    code_owners: .gitlab/CODEOWNERS
   jenkins:
     title: Jenkins
     updater: Renovate
     has_workload_identity: false
+    starts_from: Jenkinsfile
+    code_owners: CODEOWNERS
 
 images:
   # The first two are Alpine, whose packages the GitLab jobs add.

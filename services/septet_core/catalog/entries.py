@@ -88,6 +88,10 @@ class CiSystem(Entry):
     updater: str = Field(description="What proposes newer dependencies.")
     registry: str | None = Field(None, description="The host of the registry that takes its jobs' own token.")
     has_workload_identity: bool = Field(True, description="Whether it gives a job a token that Google can trust.")
+    starts_from: str = Field(description="What it reads first, from the root of the repository.")
+    knows_default_branch: bool = Field(True, description="Whether its pipelines start without being told that name.")
+    code_owners: str = Field(description="Where its git host looks for CODEOWNERS.")
+    has_subgroups: bool = Field(True, description="Whether its git host may take a handle like @group/sub/team.")
 
 
 class Size(Entry):

@@ -12,6 +12,7 @@ CHECKS: dict[str, list[Callable[[Checkout], Problems]]] = {
         kubernetes.check_service_names,
         terraform.check_service_names,
         pipelines.check_commands,
+        pipelines.check_includes,
     ],
     "ports": [compose.check_ports, kubernetes.check_ports, terraform.check_ports],
     "variables": [compose.check_variables, kubernetes.check_variables, terraform.check_variables],

@@ -1,9 +1,11 @@
-"""The pipelines, against what `./idp` can do."""
+"""The pipelines, against what `./idp` can do and the files that are there."""
 
 import re
+from collections.abc import Iterator
 
 from septet.verify.checkout import Checkout
 from septet.verify.results import Problems
+from septet_core.policy.nodes import Node
 from septet_core.policy.scan import GITLAB_FILES, JENKINSFILES, WORKFLOWS
 
 _PIPELINES = rf"{WORKFLOWS}|{GITLAB_FILES}|{JENKINSFILES}|(^|/)\.jenkins/"
@@ -25,3 +27,22 @@ def check_commands(checkout: Checkout) -> Problems:
             for name in names if verb in _ON_SERVICES else ():
                 if name not in known.get("services", {}) or name not in checkout.containers:
                     yield f"{path}: runs ./idp for {name}, which is not a service"
+
+
+def check_includes(checkout: Checkout) -> Problems:
+    """A wildcard also picks up the edited trigger of a service that is gone."""
+    for path in checkout.matching(GITLAB_FILES):
+        pipeline = checkout.document(path)
+        for include in [pipeline["include"], *(job["trigger"]["include"] for job in pipeline.fields.values())]:
+            for name in _local_files(include):
+                pattern = re.sub(r"\*\*(?!/)", "**/*", name.lstrip("/"))
+                if not any(found.is_file() for found in checkout.root.glob(pattern)):
+                    yield f"{path}: includes {name}, which is not there"
+
+
+def _local_files(include: Node) -> Iterator[str]:
+    for item in include.items or [include]:
+        # One with rules may be optional, and a variable's value is not known here.
+        name = "" if item["rules"] else item["local"].text or item.text
+        if re.fullmatch(r"(?!.*[^/]\*\*)[\w./*-]+\.ya?ml", name):
+            yield name
