@@ -6,8 +6,8 @@ import yaml
 from septet.cli.pipeline_warnings import pipeline_warnings
 from tests.support.cli import septet
 from tests.support.edits import SPEC, append
-from tests.support.git import git
 from tests.support.pipelines import up_to_cicd
+from tests.support.plain_git import git
 from tests.support.platforms import TASK
 
 STARTS_FROM = {"github-actions": ".github/workflows", "gitlab-ci": ".gitlab-ci.yml", "jenkins": "Jenkinsfile"}

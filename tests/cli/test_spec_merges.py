@@ -10,8 +10,8 @@ from septet.editing.sentences import apply_sentences
 from septet.editing.spec_text import rewrite
 from septet_core.spec.source import parse_text
 from tests.support.edits import SPEC
-from tests.support.git import merged
 from tests.support.pipelines import up_to_cicd
+from tests.support.plain_git import merged
 from tests.support.platforms import EXAMPLES, SHOP
 
 SERVICES = "services:\n  a:\n    owner: x\n    size: small\n  b:\n    owner: x\n    size: small\n"

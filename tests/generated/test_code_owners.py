@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from septet_core.errors import InputError
-from tests.support.git import git
 from tests.support.pipelines import up_to_cicd
+from tests.support.plain_git import git
 from tests.support.platforms import build, contents, task_of
 
 PLACES = {"github-actions": ".github/CODEOWNERS", "gitlab-ci": ".gitlab/CODEOWNERS", "jenkins": "CODEOWNERS"}

@@ -6,8 +6,8 @@ from itertools import combinations
 import pytest
 
 from septet_core.catalog import load_catalog
-from tests.support.git import merged
 from tests.support.pipelines import up_to_cicd
+from tests.support.plain_git import merged
 
 BASE = {
     "b": {"runtime": "python", "owner": "@acme/b"},
