@@ -45,7 +45,7 @@ def _of_services(platform: ArchitectFacts) -> dict[str, list[_Watched]]:
 
 
 def _by_ecosystem(watched: Iterable[_Watched]) -> list[_Watched]:
-    folders = defaultdict(list)
+    folders: dict[str, list[str]] = defaultdict(list)
     for ecosystem, some in watched:
         folders[ecosystem] += some
     return [_Watched(ecosystem, folders[ecosystem]) for ecosystem in sorted(folders)]

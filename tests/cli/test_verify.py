@@ -53,7 +53,7 @@ def test_edited_data_of_idp_is_a_failure_and_not_a_crash(shop, no_tools):
 
 
 DISAGREEMENTS = [
-    ("security policy", "compose.yaml", "read_only: true", "privileged: true", "privileged (services.orders"),
+    ("security policy", "compose.yaml", "read_only: true", "privileged: true", "privileged (services.billing"),
     ("security policy", "compose.yaml", "${LOCAL_CACHE_PASSWORD}@", f"{PASSWORD}@", "literal-secret"),
     (
         "service names",
@@ -65,7 +65,7 @@ DISAGREEMENTS = [
     ("service names", "compose.yaml", "      billing:\n", "      biling:\n", "waits for biling"),
     ("service names", "portal/compose.yaml", None, None, "portal/compose.yaml is missing"),
     ("service names", WORKFLOW, "test orders", "test order", "for order, which"),
-    ("ports", "compose.yaml", ':8000"]', ':8001"]', "publishes port 8001, and orders listens on 8000"),
+    ("ports", "compose.yaml", ':8000"]', ':8001"]', "publishes port 8001, and billing listens on 8000"),
     ("ports", "compose.yaml", "1:8000/health", "1:80/health", "probes port 80,"),
     ("ports", "services/orders/Dockerfile", "EXPOSE 8000", "EXPOSE 80", "exposes port 80,"),
     ("ports", "portal/compose.yaml", "ports: [", 'ports: ["127.0.0.1:15432:8080", ', "billing-db has the host's port"),
