@@ -60,7 +60,7 @@ chaos: .venv/dev.installed
 	$(BIN)/pytest --chaos-runs=200 --fail-on-skip --capture=no tests/pubsub/test_chaos.py
 
 histories: .venv/dev.installed
-	$(BIN)/pytest --numprocesses 2 --histories=30 tests/cli/test_histories.py
+	$(BIN)/pytest --numprocesses 2 --histories=30 tests/cli/test_*histories.py tests/cli/test_edits_stay.py
 
 fuzz: .venv/dev.installed
 	$(PIP) install --upgrade --target .tools/atheris atheris==3.0.0

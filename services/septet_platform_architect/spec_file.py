@@ -40,7 +40,6 @@ def render_spec(facts: ArchitectFacts, decisions: list[Decision]) -> str:
         if members:
             parts.append(f"{group}:\n" + "\n".join(members))
     rest = (
-        "default_branch",
         "layout",
         "environments",
         "alerts",

@@ -124,3 +124,22 @@ def test_the_users_own_lists_and_code_owners_stay_as_they_are(released):
     assert {path: (released / path).read_text() for path in kept} == own
     assert "portal/site/" in kept[".prettierignore"]
     assert not (released / ".gitlab/CODEOWNERS").exists()
+
+
+def test_an_edit_to_dependabots_entry_for_several_services_reaches_each_of_them(tmp_path):
+    septet("run", "Python services called api and web", "-o", tmp_path)
+    name = ".github/dependabot.yml"
+    text = (tmp_path / name).read_text()
+    entries = text[text.index("\n  # api") :]
+    settings = "    schedule:\n      interval: weekly\n    cooldown:\n      default-days: 7\n"
+    shared = "  - package-ecosystem: {}\n    directories:\n      - /services/web\n      - /services/api\n" + settings
+    edit(tmp_path / name, entries, shared.format("pip") + shared.format("docker"))
+    record = tmp_path / ".septet/generated/_.github.txt"
+    record.write_text(f"=== {name}\n" + "".join(f"|{line}" for line in (tmp_path / name).open()))
+    edit(tmp_path / name, "pip\n", "pip\n    labels: [python]\n")
+
+    run(tmp_path, "add", "service", "mail")
+    updates = yaml.safe_load((tmp_path / name).read_text())["updates"]
+    labelled = [(entry["package-ecosystem"], entry["directories"]) for entry in updates if "labels" in entry]
+    assert labelled == [("pip", ["/services/api"]), ("pip", ["/services/web"])]
+    assert (tmp_path / name).read_text().count("/services/api") == 2

@@ -77,6 +77,7 @@ class Comparison:
         return changes
 
     def _follow_blocks(self) -> None:
+        """Septet splits a file only in a release that adds files."""
         if self.base and self.wanted.keys() - self.base.keys():
             from septet.workspace.regrouping import regroup
 

@@ -20,7 +20,18 @@ _TAG = re.compile(r"\s*<([\w.:-]+)>")
 _DECLARATION = re.compile(r"\s*((?:[\w<>\[\]]+ )+\w+)\(")
 _CONTROL = re.compile(r"\s*(if|elif|else|for|while|switch|case|catch|except|with|return|await|assert)\b.*[:{(]\s*$")
 # What names an item of a list, best first.
-_NAMING_KEYS = ("job_name", "alert", "record", "name", "title", "artifactId", "uses", "directory", "refId", "receiver")
+_NAMING_KEYS: tuple[str, ...] = (
+    "job_name",
+    "alert",
+    "record",
+    "name",
+    "title",
+    "artifactId",
+    "uses",
+    "refId",
+    "receiver",
+)
+_NAMING_KEYS += ("package-ecosystem",)
 _REMARKS = {
     **dict.fromkeys(("js", "mjs", "ts", "tsx", "go", "mod", "java", "groovy", "css"), r"//|/\*|\*[ /\n]|@[A-Z]"),
     **dict.fromkeys(("xml", "html"), "<!--"),
@@ -179,6 +190,8 @@ def _name(line: str, children: list[Block]) -> tuple[str, bool]:
     if is_item or (tag and children):
         kind, title = tag[1] if tag else code.strip()[0], _title([code, *(child.head[0] for child in children)])
         title += "".join(_title(c.head[0] for c in child.children) for child in children if child.name == "metadata")
+        folders = [child.children for child in children if child.name == "directories"]
+        title += f" {folders[0][0].name}" if folders and len(folders[0]) == 1 else ""
         return f"{kind} {title}", not (title or tag)
     if found := key or tag or (not _CONTROL.match(code) and _DECLARATION.match(code)):
         return found[found.lastindex or 0].strip("\"'"), False

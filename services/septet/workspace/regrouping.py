@@ -1,12 +1,13 @@
 """Carries edits along with blocks that Septet now writes to another file, as when it splits one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
 from septet.workspace.disk import Disk
 from septet.workspace.homes import Files
-from septet.workspace.outline import outline
+from septet.workspace.outline import Block, outline
 from septet_schemas.outputs import File
 
 
@@ -26,7 +27,28 @@ def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]
                 continue
             if target := homes(_scope(origin)).get(name) or homes(_scope(origin)).get(follow(name)):
                 _carry(name, origin, target, disk, base, wanted, yours)
+    for path in (path for path in base.keys() & wanted.keys() if path.endswith(".github/dependabot.yml")):
+        if (text := disk.text(path)) not in (None, base[path].content):
+            yours[path] = _with_an_entry_for_each_folder(path, str(text), wanted[path].content)
+            content = _with_an_entry_for_each_folder(path, base[path].content, wanted[path].content)
+            base[path] = base[path].model_copy(update={"content": content})
     return yours
+
+
+def _with_an_entry_for_each_folder(path: str, text: str, wanted: str) -> str:
+    """Where Septet has split Dependabot's entry for several folders, each part gets the edits to the whole."""
+    names = {entry.name for part in outline(path, wanted).children for entry in part.children}
+
+    def parts(entry: Block) -> list[Block]:
+        listing = next((child for child in entry.children if child.name == "directories"), None)
+        if not listing or not any(f"{entry.name} {folder.name}" in names for folder in listing.children):
+            return [entry]
+        lists = (replace(listing, children=[folder]) for folder in listing.children)
+        return [replace(entry, children=[own if c is listing else c for c in entry.children]) for own in lists]
+
+    root = outline(path, text)
+    keys = [replace(key, children=[part for entry in key.children for part in parts(entry)]) for key in root.children]
+    return "".join(replace(root, children=keys).lines)
 
 
 def _scope(path: str) -> str | None:
