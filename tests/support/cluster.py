@@ -115,7 +115,9 @@ def control_plane(folder):
         )
         eventually(lambda: cluster.request("/readyz"), 180, "the API server")
         cluster.kubectl("create", f"--filename={definitions}", "--filename=-", input=json.dumps(_HEALTH_CHECK_POLICY))
-        cluster.kubectl("wait", "--for=condition=Established", "crd", "--all", "--timeout=120s")
+        # It fails at once on a definition that has no status yet.
+        established = ["wait", "--for=condition=Established", "crd", "--all"]
+        eventually(lambda: not cluster.kubectl(*established, check=False).returncode, 120, "the definitions")
         start(
             "kube-controller-manager",
             kubeconfig=folder / "controller",

@@ -1,6 +1,7 @@
 """The emulator, agents as processes, and a client that knows only Pub/Sub's REST API."""
 
 import base64
+import gzip
 import json
 import sys
 from contextlib import ExitStack, contextmanager
@@ -74,4 +75,5 @@ class Rest:
         return [(message.get("attributes", {}), base64.b64decode(message["data"])) for message in messages]
 
     def next(self, subscription, seconds=120):
-        return eventually(lambda: self.pull(subscription), seconds, f"a message on {subscription}")[0]
+        attributes, data = eventually(lambda: self.pull(subscription), seconds, f"a message on {subscription}")[0]
+        return attributes, gzip.decompress(data) if attributes.get("content-encoding") == "gzip" else data
