@@ -28,7 +28,7 @@ DERIVED = (
 
 # What moves to the layout's folder, beside a repository's own files. The rest is found only at the root.
 MOVABLE = frozenset(
-    {"README.md", "compose.yaml", "catalog-info.yaml", ".gitignore", ".env", ".cache"}
+    {"README.md", "compose.yaml", "catalog-info.yaml", ".gitignore", ".gitattributes", ".env", ".cache"}
     | {"deploy", "docs", "observability", "portal", "security", "templates", "tools"}
 )
 

@@ -1,5 +1,6 @@
 """An agent: decide settles its settings, and render turns them into facts and files."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -93,4 +94,13 @@ def by_origin(decisions: Iterable[Decision]) -> dict[str, list[Decision]]:
     groups: dict[str, list[Decision]] = {heading: [] for heading in _HEADINGS.values()}
     for decision in decisions:
         groups[_HEADINGS[decision.source]].append(decision)
+    return groups
+
+
+def by_service(decisions: Iterable[Decision], services: Iterable[str]) -> dict[str | None, list[Decision]]:
+    """Those about no one service come first, under None. A service may have none."""
+    groups: dict[str | None, list[Decision]] = {None: [], **{name: [] for name in services}}
+    for decision in decisions:
+        about = re.match(r"(?:environments\.[^.]+\.)?services\.([^.]+)", decision.field)
+        groups[about[1] if about and about[1] in groups else None].append(decision)
     return groups

@@ -6,6 +6,7 @@ from septet_core.google_registries import guests
 from septet_core.model.questions import Setting, asking
 from septet_devex.cli_files import cli_files
 from septet_devex.commands import COMMANDS, applicable_verbs
+from septet_devex.derived import marking_files
 from septet_devex.shortcuts import SHORTCUTS
 from septet_devex.starters import TEMPLATES, starter_files
 from septet_schemas.base import Contract
@@ -53,10 +54,11 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
     )
     ignored = [".env", "/.cache/", *([f"/{BACKUP_DIR}/"] if Verb.BACKUP in settings.verbs else [])]
     ignored += [".terraform/"] if any(environment.on_google for environment in platform.environments.values()) else []
-    ignored += [pattern for service in platform.services.values() for pattern in catalog.ignored_by(service)]
+    ignored += catalog.ignored_in(platform)
     files = [
         File(path="README.md", content=readme),
         File(path=".gitignore", content="".join(f"{pattern}\n" for pattern in dict.fromkeys(ignored))),
+        *marking_files(platform.layout),
         *cli_files(envelope, settings.verbs),
         *(file for service in platform.services.values() for file in starter_files(service, platform)),
     ]

@@ -1,6 +1,14 @@
-"""`platform.json`: all that `./idp` knows of its platform."""
+"""`platform.json`: all that `./idp` knows of its platform.
+
+So that git can merge it, what a service decides is in that service's entries, and `idp_cli.description` gathers it.
+Each entry ends with a line that never changes, since a new entry is inserted right after that line.
+"""
+
+from collections.abc import Iterable
+from typing import Any
 
 from septet_core.catalog import CONTAINER, fill, load_catalog
+from septet_core.catalog.entries import Runtime
 from septet_core.containers import server_of
 from septet_core.google_cloud import Names
 from septet_core.names import data_volume, local_migration, local_process
@@ -16,7 +24,7 @@ from septet_schemas.conventions import (
 )
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import ArchitectFacts, InfrastructureFacts, ObservabilityFacts, SecurityFacts
-from septet_schemas.plan import Resource, Service, Tool
+from septet_schemas.plan import Environment, Resource, Service, Tool
 from septet_schemas.spec import LocalService
 
 
@@ -27,12 +35,26 @@ def _environments(platform: ArchitectFacts) -> dict[str, object]:
             "earlier_registry": platform.earlier_registry(environment),
             "state_bucket": Names(platform.name, environment).state_bucket,
             "missing": {item.field: item.reason for item in environment.missing},
-            "targets": {
-                target: targets.named(target).idp_data(platform, environment) for target in environment.targets
-            },
+            "targets": {target: _target(target, platform, environment) for target in environment.targets},
         }
         for environment in platform.environments.values()
     }
+
+
+def _target(target: str, platform: ArchitectFacts, environment: Environment) -> dict[str, Any]:
+    data: dict[str, Any] = targets.named(target).idp_data(platform, environment)
+    secrets, shared = data["secrets"], _not_of_services(data["secrets"], platform)
+    has_ids = isinstance(secrets, dict)
+    for name, entry in data["services"].items():
+        if has_ids:
+            entry["secret_ids"] = {secret: secrets[secret] for secret in platform.services[name].secrets}
+        entry["service"] = name
+    return data | {"secrets": {name: secrets[name] for name in shared} if has_ids else shared}
+
+
+def _not_of_services(secrets: Iterable[str], platform: ArchitectFacts) -> list[str]:
+    own = {name for service in platform.services.values() for name in service.secrets}
+    return [name for name in secrets if name not in own]
 
 
 def _resource_tasks(resource: Resource) -> dict[str, list[str]]:
@@ -71,6 +93,7 @@ def _service(service: Service, platform: ArchitectFacts, infrastructure: Infrast
         "localhost": sorted(local.localhost or {}),
         "hardened": service.is_hardened_locally and service.runtime == CONTAINER,
         "larger": _larger_size(name, infrastructure),
+        "service": name,
     }
 
 
@@ -103,14 +126,14 @@ def _secrets_from(platform: ArchitectFacts) -> dict[str, list[str]]:
     return files
 
 
+def _toolchain(runtime: Runtime) -> dict[str, str]:
+    programs = (command[0] for command in [*runtime.tasks.install, *runtime.tasks.dev] if "/" not in command[0])
+    return dict.fromkeys(programs, f"dev, lint and test of {runtime.title} services")
+
+
 def _programs(platform: ArchitectFacts) -> dict[str, str]:
-    """Those beside Docker, each with the commands that need it."""
-    programs = {
-        command[0]: f"dev, lint and test of {runtime.title} services"
-        for runtime in load_catalog().runtimes_of(platform).values()
-        for command in [*runtime.tasks.install, *runtime.tasks.dev]
-        if "/" not in command[0]
-    }
+    """Those beside Docker and the toolchains, each with the commands that need it."""
+    programs: dict[str, str] = {}
     for environment in platform.environments.values():
         needed = [program for target in environment.targets for program in targets.named(target).PROGRAMS]
         programs |= dict.fromkeys([*needed, *(["gcloud", "terraform"] if environment.on_google else [])], "deployments")
@@ -136,6 +159,7 @@ def platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
     members += platform.tools.values()
     has_dev_ports = any(resource.dev_port for resource in platform.resources.values())
     theirs = [service.adopted.build.dockerfile for service in platform.services.values() if service.adopted]
+    runtimes = catalog.runtimes if catalog.runtimes_of(platform) else {}
     return {
         "name": platform.name,
         "commands": {verb: {"summary": COMMANDS[verb].summary, "module": MODULES[verb]} for verb in verbs},
@@ -155,10 +179,11 @@ def platform_data(envelope: Envelope, verbs: list[Verb]) -> dict[str, object]:
         "fixed_passwords": {
             r.password_variable: r.fixed_password for r in platform.local_resources.values() if r.fixed_password
         },
-        "secrets": infrastructure.secrets,
+        "secrets": _not_of_services(infrastructure.secrets, platform),
         "random_secrets": _random_secrets(platform),
         "secrets_from": _secrets_from(platform),
-        "runtimes": {name: runtime.tasks.model_dump() for name, runtime in catalog.runtimes_of(platform).items()},
+        "runtimes": {name: runtime.tasks.model_dump() for name, runtime in runtimes.items()},
+        "toolchains": {name: _toolchain(runtime) for name, runtime in runtimes.items()},
         "images": {"trivy": security.scanner_image, "promtool": observability.prometheus_image},
         "repository": platform.layout.reach("."),
         "their_dockerfiles": [platform.layout.reach(path) for path in theirs if path],

@@ -18,7 +18,7 @@ from septet_schemas.outputs import File
 _HERE = Path(__file__).parent
 # What every platform's commands import.
 _SHARED = {"__init__", "__main__", "project", "private", "env_file", "compose", "builds", "mounts", "start", "status"}
-_SHARED |= {"watch", "examine", "containers", "probes", "causes", "datastores", "fixes", "report"}
+_SHARED |= {"watch", "examine", "containers", "probes", "causes", "datastores", "fixes", "report", "description"}
 
 
 def cli_files(envelope: Envelope, verbs: list[Verb]) -> list[File]:

@@ -25,11 +25,9 @@ def owner_of(resource: Resource, platform: ArchitectFacts) -> str | None:
 
 
 def receivers(platform: ArchitectFacts) -> list[Receiver]:
-    """The default one, then each owner's. An owner that the spec gives no URL has the default one's."""
+    """The default one, then that of each owner under `alerts`. Any other owner's alerts go to the default one."""
     asked = {route.owner: route for route in platform.spec.alerts or []}
-    default = asked.get(None, AlertRoute())
-    owners = [None, *sorted(filter(None, _owners(platform)))]
-    return [Receiver(**dict(asked.get(owner, default)) | {"owner": owner}) for owner in owners]
+    return [Receiver(**dict(asked.get(owner, AlertRoute()))) for owner in [None, *sorted(filter(None, asked))]]
 
 
 def explain_routes(platform: ArchitectFacts, decisions: Decisions) -> None:
@@ -37,10 +35,10 @@ def explain_routes(platform: ArchitectFacts, decisions: Decisions) -> None:
     if not platform.spec.alerts:
         decisions.add("alerts", "reach nobody", "default", f"They show only on Alertmanager's page. {advice}")
         return
-    owners = _owners(platform)
-    in_use = [receiver for receiver in receivers(platform) if receiver.owner in owners]
-    if untold := [receiver.owner or "(no owner)" for receiver in in_use if not receiver.secrets]:
-        reason = f"These owners' show only on Alertmanager's page: {', '.join(untold)}. {advice}"
+    told = {route.owner for route in platform.spec.alerts}
+    if None not in told and _owners(platform) - told:
+        names = ", ".join(sorted(filter(None, told)))
+        reason = f"Those of {names} are sent, and the rest show only on Alertmanager's page. {advice}"
         decisions.add("alerts", "some reach nobody", "default", reason)
     else:
         decisions.add("alerts", "all are sent", "spec", f"To the URLs in {', '.join(platform.alert_secrets)}.")

@@ -1,6 +1,6 @@
 """The platform architect."""
 
-from septet_core.agent import Agent, Decisions, Rendered, by_origin
+from septet_core.agent import Agent, Decisions, Rendered, by_origin, by_service
 from septet_core.rendering import Templates
 from septet_core.spec.editor_schema import editor_schema
 from septet_platform_architect.planner import plan
@@ -21,10 +21,13 @@ def decide(envelope: Envelope, decisions: Decisions) -> ArchitectFacts:
 
 def render(envelope: Envelope, platform: ArchitectFacts, decisions: list[Decision]) -> Rendered:
     groups = [(heading, members) for heading, members in by_origin(decisions).items() if members]
+    # `groups` is for overrides. With a section for each service, git can merge changes to different ones.
+    sections = {name: by_origin(own) for name, own in by_service(decisions, platform.services).items()}
+    reasons = TEMPLATES.render("decisions.md.j2", platform=platform, groups=groups, sections=sections)
     files = [
         File(path=SPEC_FILE, content=render_spec(platform, decisions), starter=True),
         File(path=SPEC_SCHEMA_FILE, content=editor_schema()),
-        File(path=DECISIONS_FILE, content=TEMPLATES.render("decisions.md.j2", platform=platform, groups=groups)),
+        File(path=DECISIONS_FILE, content=reasons),
     ]
     return Rendered(platform, files)
 

@@ -13,6 +13,7 @@ from septet_schemas.survey import Survey
 _FOLDERS = ("platform", "idp-platform", "septet-platform")
 # Compose prefers compose.yaml to each of these, and would merge an override into it.
 COMPOSE_FILES = re.compile(r"(docker-)?compose(\.override)?\.ya?ml")
+_IN_THE_WAY = MOVABLE - {".gitattributes"}  # Ours gives way to theirs.
 _READMES = re.compile(r"readme(\.\w+)?")
 _RENOVATE = r"(\.github/|\.gitlab/)?renovate\.json5?|\.renovaterc(\.json5?)?"
 # By CI system, each file that only counts at one place, with the names that would clash with it.
@@ -38,7 +39,7 @@ def choose_layout(survey: Survey, services: Iterable[str]) -> tuple[Layout, list
     clashes = [
         path
         for name, path in folded.items()
-        if name in MOVABLE or _READMES.fullmatch(name) or COMPOSE_FILES.fullmatch(name)
+        if name in _IN_THE_WAY or _READMES.fullmatch(name) or COMPOSE_FILES.fullmatch(name)
     ]
     # Setuptools takes each folder at the root for a package, unless its name is none that Python could import.
     folders = [name for name in _FOLDERS if not (survey.is_flat_package and name.isidentifier())]

@@ -93,14 +93,13 @@ def _own_registries(envelope: Envelope, policy: Policy) -> list[str]:
 
 
 def _scanner_config(envelope: Envelope, policy: Policy) -> str:
-    services = envelope.architecture.services.values()
-    folders = {pattern[:-1] for s in services for pattern in load_catalog().ignored_by(s) if pattern.endswith("/")}
+    folders = {pattern[:-1] for pattern in load_catalog().ignored_in(envelope.architecture) if pattern.endswith("/")}
     installed = sorted(folder[1:] if folder.startswith("/") else f"**/{folder}" for folder in folders)
     config = {
         "exit-code": 1,
         "severity": Inline(_SCANNER_SEVERITIES[policy.blocks_at]),
         "vulnerability": {"ignore-unfixed": True},
-        "scan": {"skip-dirs": Inline([".cache", *installed]), "skip-files": Inline([".env"])},
+        "scan": {"skip-dirs": [".cache", *installed], "skip-files": Inline([".env"])},
     }
     if _own_registries(envelope, policy):
         config["rego"] = {"data": Inline([envelope.architecture.layout.place(SCANNER_DATA)])}

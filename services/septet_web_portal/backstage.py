@@ -9,6 +9,7 @@ from septet_schemas.facts import ArchitectFacts, ObservabilityFacts
 
 _LONGEST_NAME = 63
 _UNOWNED = "unowned"
+_PLACES = 32
 
 
 def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, lifecycles: dict[str, str]) -> str:
@@ -42,11 +43,25 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, 
         entities.append(
             _entity("Resource", name, {"description": resource.description, "tags": Inline([resource.type])}, spec)
         )
-    for group, owner in {group: owner for owner, group in groups.items()}.items():
-        entity = _entity("Group", group, {"title": owner if owner != group else None}, {"type": "team"})
-        entity["spec"]["children"] = []
-        entities.append(entity)
-    return "---\n".join(dump(entity) for entity in entities)
+    return "---\n".join(dump(entity) for entity in entities) + _groups(groups)
+
+
+def _groups(groups: dict[str | None, str]) -> str:
+    """Git cannot merge two insertions at one place, so fixed lines part the groups, and a name picks its place."""
+    places: list[list[str]] = [[] for _ in range(_PLACES)]
+    owners = {group: owner for owner, group in groups.items()}
+    for group in sorted(owners.keys() - {_UNOWNED}):
+        places[sum(group.encode()) % _PLACES].append(_group(group, owners[group]))
+    numbered = "".join(f"# {number}\n{''.join(place)}" for number, place in enumerate(places, start=1))
+    why = "# The numbers keep the groups apart, so that git can merge branches that add different ones.\n"
+    return _group(_UNOWNED, None) + why + numbered
+
+
+def _group(name: str, owner: str | None) -> str:
+    """On one line, since a diff would match the lines that any two groups share."""
+    entity = _entity("Group", name, {"title": owner if owner != name else None}, {"type": "team"})
+    entity["spec"]["children"] = []
+    return f"---\n{dump(Inline([entity])).strip()[1:-1]}\n"
 
 
 def _group_names(owners: list[str | None]) -> dict[str | None, str]:

@@ -1,11 +1,13 @@
 """Services and resources in the one shape that the catalog, the graph and the scorecards show."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from septet_core.catalog import load_catalog
 from septet_schemas.envelope import Envelope
+from septet_schemas.facts import ArchitectFacts
 from septet_schemas.plan import Resource, Service
 from septet_web_portal import releases
 from septet_web_portal.releases import Release
@@ -38,6 +40,25 @@ def members_of(envelope: Envelope) -> dict[str, Member]:
     members = [_service(service, scorecards) for _, service in sorted(platform.services.items())]
     members += [_resource(resource, scorecards) for _, resource in sorted(platform.resources.items())]
     return {member.name: member for member in members}
+
+
+def members_script(members: Iterable[Member], platform: ArchitectFacts) -> str:
+    """The data from which the browser works out totals and reverse links. A page on disk cannot fetch JSON."""
+    lines = ["window.members = new Map(["]
+    for member in members:
+        service = platform.services.get(member.name)
+        fields = {
+            "group": member.group,
+            "stack": member.stack,
+            "owner": member.owner,
+            "needs": {link.name: link.variable for link in [*service.calls, *service.uses]} if service else {},
+            "checks": [[check.rule, check.passed, check.until] for check in member.checks],
+            "releases": [asdict(release) for release in member.releases],
+        }
+        lines.append(f"  [{json.dumps(member.name)}, {{")
+        lines += [f"    {key}: {json.dumps(value, default=str)}," for key, value in fields.items()]
+        lines.append("  }],")
+    return "\n".join([*lines, "]);\n"])
 
 
 def checks_by_rule(members: Iterable[Member]) -> dict[str, list[Check]]:

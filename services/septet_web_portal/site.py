@@ -3,6 +3,7 @@
 from pathlib import Path, PurePosixPath
 
 from septet_core import names
+from septet_core.agent import by_service
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
 from septet_core.policy.verdict import all_findings
@@ -12,7 +13,7 @@ from septet_schemas.conventions import RUNBOOKS_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import Decision
 from septet_web_portal.documents import as_html
-from septet_web_portal.members import checks_by_rule, members_of, users_by_release
+from septet_web_portal.members import checks_by_rule, members_of, members_script, users_by_release
 
 TEMPLATES = Templates("septet_web_portal")
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -21,7 +22,10 @@ SCRIPTS = Path(__file__).with_name("scripts")
 def render_site(
     envelope: Envelope, pages: list[str], lifecycles: dict[str, str], decisions: dict[str, list[Decision]]
 ) -> dict[str, str]:
-    """By path in the site. A member's own page shows nothing of the members that it is not linked to."""
+    """By path in the site. So that git can merge them, a member's own page holds only what that member says.
+
+    In a shared page each member has lines of its own, of which the first and the last never change.
+    """
     platform, members = envelope.architecture, members_of(envelope)
     security = envelope.facts(facts.SecurityFacts)
     markdown = {PurePosixPath(file.path): file.content for file in envelope.files if file.path.endswith(".md")}
@@ -46,8 +50,10 @@ def render_site(
         "observability": envelope.facts(facts.ObservabilityFacts),
         "commands": envelope.facts(facts.DevexFacts).commands,
         "decisions": decisions,
+        "decisions_by_service": {agent: by_service(made, platform.services) for agent, made in decisions.items()},
         "lifecycles": lifecycles,
         "runbooks": {path.stem for path in runbooks},
+        # Only overrides use these two.
         "checks_by_rule": checks_by_rule(members.values()),
         "users_by_release": users_by_release(members.values()),
     }
@@ -67,4 +73,5 @@ def render_site(
         html = as_html(markdown[path], links)
         site[page] = render("document", "../", member=member, source=str(path), title=title, html=html)
     site["style.css"] = TEMPLATES.render("style.css")
+    site["scripts/members.js"] = members_script(members.values(), platform)
     return site | {f"scripts/{path.name}": path.read_text(encoding="utf-8") for path in sorted(SCRIPTS.glob("*.js"))}

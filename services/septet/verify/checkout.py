@@ -26,6 +26,7 @@ from septet_core.errors import InputError
 from septet_core.intake import make_task
 from septet_core.policy.nodes import Node, parse
 from septet_core.spec.source import load_file
+from septet_devex.idp_cli.description import gathered
 from septet_schemas.chain import agents_before
 from septet_schemas.conventions import IDP_SOURCE_DIR, MOVABLE, SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
@@ -186,9 +187,10 @@ class Checkout:
     @cached_property
     def idp_data(self) -> dict[str, Any]:
         try:
-            return dict(json.loads(self.texts.get(IDP_DATA, "{}")))
+            data = dict(json.loads(self.texts.get(IDP_DATA, "{}")))
         except (ValueError, TypeError, RecursionError):
             return {}
+        return data and gathered(data)
 
     def document(self, path: str) -> Node:
         """Empty when the file is missing or does not parse. The security policy reports the latter."""

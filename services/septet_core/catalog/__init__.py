@@ -37,6 +37,10 @@ def fold(text: str) -> str:
     return re.sub(r"[\s_-]+", " ", text.strip().lower())
 
 
+# A bare `target/` would also hide a service of that name.
+_COULD_BE_A_SERVICE = re.compile(r"[a-z-]+/")
+
+
 class Catalog(Contract):
     defaults: entries.Defaults
     runtimes: dict[str, entries.Runtime]
@@ -75,11 +79,21 @@ class Catalog(Contract):
         if service.runtime not in self.runtimes:
             return []
         starter = self.starter(service.runtime, service.framework, service.kind)
-        # A bare `target/` would also hide a service of that name.
         return [
-            f"/{service.path}/{pattern}" if re.fullmatch(r"[a-z-]+/", pattern) else pattern
+            f"/{service.path}/{pattern}" if _COULD_BE_A_SERVICE.fullmatch(pattern) else pattern
             for pattern in [*self.runtimes[service.runtime].ignore, *starter.ignore]
         ]
+
+    def ignored_in(self, platform: ArchitectFacts) -> list[str]:
+        """With any starter, what every starter's toolchain writes, so that a new runtime changes no shared list."""
+        starters = [starter for runtime in self.runtimes.values() for starter in runtime.starters.values()]
+        groups = [
+            *(r.ignore for r in self.runtimes.values()),
+            *(s.ignore for s in [*self.frameworks.values(), *starters]),
+        ]
+        common = [pattern for group in groups for pattern in group if not _COULD_BE_A_SERVICE.fullmatch(pattern)]
+        own = [pattern for service in platform.services.values() for pattern in self.ignored_by(service)]
+        return list(dict.fromkeys([*common, *own])) if own else []
 
     def stack_of(self, service: Service) -> str:
         """`Gin`, or `Go worker`."""

@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 
 from . import stack
+from .description import gathered
 from .project import Failure, Project
 
 _ON_AN_ENVIRONMENT = ("bootstrap", "provision", "secret", "push", "deploy", "smoke", "rollback")
@@ -64,7 +65,7 @@ def _add_arguments(parser: argparse.ArgumentParser, command: str, project: Proje
 
 def main() -> int:
     here = Path(__file__).resolve().parent
-    project = Project(here.parent.parent, json.loads((here / "platform.json").read_text(encoding="utf-8")))
+    project = Project(here.parent.parent, gathered(json.loads((here / "platform.json").read_text(encoding="utf-8"))))
     arguments = build_parser(project).parse_args()
     project.dry_run, project.confirmed = arguments.dry_run, getattr(arguments, "yes", False)
     module = import_module(f".{project.data['commands'][arguments.command]['module']}", __package__)

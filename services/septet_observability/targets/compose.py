@@ -82,9 +82,9 @@ def _at(host: str, port: int | None) -> dict[str, object]:
 
 
 def _scrape(service: Service) -> dict[str, object]:
-    """A service with no metrics is probed from outside."""
+    """A service with no metrics is probed from outside. The port is not on the last line, so git can merge."""
     if service.paths.metrics:
-        return {"job_name": service.name, "metrics_path": service.paths.metrics, **_at(service.name, service.port)}
+        return {"job_name": service.name, **_at(service.name, service.port), "metrics_path": service.paths.metrics}
     address = f"{service.name}:{service.port}"
     module = "grpc" if service.grpc_health else "http" if service.paths.ready else "tcp"
     target = f"http://{address}{service.paths.ready}" if module == "http" else address

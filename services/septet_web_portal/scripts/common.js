@@ -50,6 +50,42 @@
     apply(values());
   }
 
+  /**
+   * A list that has only its "any" takes its choices from the rows' data attributes.
+   * @param {HTMLElement} list
+   */
+  function fillChoices(list) {
+    const facet = list.dataset.from ?? list.getAttribute("name") ?? "";
+    const values = new Set(all(`[data-${facet}]`).map(({ dataset }) => dataset[facet] ?? ""));
+    const hasBlank = values.delete(" ");
+    list.append(...[...values].sort((a, b) => a.localeCompare(b, "en")).map((value) => new Option(value, value)));
+    if (hasBlank) list.append(new Option(`No ${facet}`, " "));
+  }
+
+  function labelCells() {
+    for (const table of all(".table")) {
+      const labels = all("thead th", table).map((heading) => heading.textContent ?? "");
+      for (const cell of /** @type {HTMLTableCellElement[]} */ (all("td", table))) {
+        if (labels.length > 2) cell.dataset.label = labels[cell.cellIndex];
+      }
+    }
+  }
+
+  /** @type {Window["portal"]["links"]} */
+  function links(names) {
+    const anchors = names.map((name) => {
+      const href = `${document.documentElement.dataset.root}${window.members.get(name)?.group}/${name}.html`;
+      return Object.assign(make("a", "", name), { href });
+    });
+    return anchors.length ? anchors.flatMap((anchor) => [", ", anchor]).slice(1) : [make("span", "quiet", "None")];
+  }
+
+  /** @type {Window["portal"]["row"]} */
+  function row(heading, ...cells) {
+    const first = Object.assign(make("th", "", ...heading), { scope: "row" });
+    return make("tr", "", first, ...cells.map((cell) => make("td", "", ...cell)));
+  }
+
   function takeToken() {
     if (!window.served || !location.hash.startsWith("#token=")) return;
     localStorage.setItem("token", location.hash.slice("#token=".length));
@@ -60,6 +96,8 @@
     all,
     one,
     make,
+    links,
+    row,
     keepInAddress,
     command: (text) => withCopyButton(make("pre", "", make("code", "", text))),
     token: () => localStorage.getItem("token") ?? "",
@@ -68,12 +106,8 @@
   takeToken();
   addEventListener("hashchange", takeToken);
   all("pre").forEach(withCopyButton);
-  for (const table of all(".table")) {
-    const labels = all("thead th", table).map((heading) => heading.textContent ?? "");
-    for (const cell of /** @type {HTMLTableCellElement[]} */ (all("td", table))) {
-      if (labels.length > 2) cell.dataset.label = labels[cell.cellIndex];
-    }
-  }
+  all(".filters select:has(option:only-child)").forEach(fillChoices);
+  addEventListener("DOMContentLoaded", labelCells); // Later scripts add rows.
   addEventListener("keydown", (event) => {
     const isTyping = event.target instanceof Element && event.target.matches("input, select");
     if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;

@@ -139,6 +139,8 @@
     result.replaceChildren();
   }
 
+  const owners = new Set([...(window.members?.values() ?? [])].flatMap(({ owner }) => owner ?? []));
+  one("#owners")?.append(...[...owners].sort().map((owner) => new Option("", owner)));
   one("#preview").hidden = !canApply;
   for (const hint of all("#read-only, #or-serve")) hint.hidden = canApply;
   if (window.served?.readOnly) one("#read-only").textContent = window.served.readOnly.replaceAll("`", "");

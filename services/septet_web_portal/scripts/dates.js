@@ -1,5 +1,6 @@
 // The pages hold no time of their own: end-of-life dates and waivers are compared with today here.
-(() => {
+// It waits for the later scripts, which add dates and scores.
+addEventListener("DOMContentLoaded", () => {
   const { all, one, make } = window.portal;
   const DAY = 86_400_000;
   const SOON_DAYS = 180;
@@ -39,4 +40,4 @@
     score.classList.toggle("good", bar.value / bar.max >= 0.8);
     score.classList.toggle("poor", bar.value / bar.max < 0.5);
   }
-})();
+});

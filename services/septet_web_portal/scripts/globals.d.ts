@@ -5,13 +5,26 @@ type Point = { x: number; y: number };
 type Link = { from: string; to: string };
 type Drawing = { boxes: Map<string, Point>; routes: Map<Link, Point[]>; width: number; height: number };
 type Box = { width: number; height: number; gap: number };
+type Content = (Node | string)[];
+type Check = [rule: string, passed: boolean, until: string | null];
+type Member = {
+  group: "services" | "resources";
+  stack: string;
+  owner: string | null;
+  needs: Record<string, string>;
+  checks: Check[];
+  releases: { title: string; ends: string | null; product: string }[];
+};
 
 interface Window {
+  members: Map<string, Member>;
   served: { readOnly: string | null } | null;
   portal: {
     all(selector: string, within?: ParentNode): HTMLElement[];
     one(selector: string, within?: ParentNode): HTMLElement;
     make(tag: string, className: string, ...children: (Node | string)[]): HTMLElement;
+    links(names: string[]): Content;
+    row(heading: Content, ...cells: Content[]): HTMLElement;
     command(text: string): HTMLElement;
     keepInAddress(form: HTMLFormElement, apply: (values: Record<string, string>) => void): void;
     token(): string;

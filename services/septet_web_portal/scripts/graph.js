@@ -2,7 +2,7 @@
 (() => {
   const { all, one, keepInAddress } = window.portal;
   const frame = one("#graph");
-  if (!frame) return;
+  if (!frame || !one("[data-node]")) return;
 
   const BOX = { width: 150, height: 40, gap: 52 };
   const MARGIN = 20;

@@ -147,7 +147,8 @@ class Containers:
 
     def _environment(self) -> dict[str, str]:
         service, platform = self.service, self.platform
-        environment = {"PORT": str(service.port)} if service.port else {}
+        # A callee's port is in its address. Apart from the service's own settings, git can merge a change to each.
+        environment = {link.variable: "" for link in service.calls}
         parts: dict[str, str] = {}
         for link in service.uses:
             resource = platform.resources[link.name]
@@ -163,6 +164,7 @@ class Containers:
             address = {"url": f"http://{link.name}:{port}", "host": link.name, "port": str(port)}
             environment[link.variable] = address["url"]
             parts |= {name: _filled(value, address) for name, value in link.also.items()}
+        environment |= {"PORT": str(service.port)} if service.port else {}
         environment |= {name: literal(value) for name, value in service.env.items()}
         environment |= {name: from_env_file(name) for name in service.secrets} | parts
         return environment | {name: literal(value) for name, value in (self._local.env or {}).items()}

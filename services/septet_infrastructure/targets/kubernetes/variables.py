@@ -13,10 +13,11 @@ from septet_schemas.plan import WHOLE_URL, Environment, Service
 
 def in_the_base(service: Service, platform: ArchitectFacts, own: Mapping[str, str]) -> list[Manifest]:
     """`own` are those of one process, which replace any other."""
-    plain = {"PORT": str(service.port)} if service.port else {}
+    plain: dict[str, str] = {}
     for link in service.calls:
         callee = platform.services[link.name]
         plain |= {name: _address(value, callee) for name, value in {link.variable: WHOLE_URL, **link.also}.items()}
+    plain |= {"PORT": str(service.port)} if service.port else {}  # It parts the callees' addresses from `env`, for git.
     keys = {variable: _usual_key(platform, link.name) for link in service.uses for variable in link.url_variables}
     keys |= {name: name for name in service.secrets}
     plain = {name: value for name, value in (plain | service.env).items() if name not in keys} | dict(own)
