@@ -19,7 +19,7 @@ def built(*alerts, **more):
     ("alerts", "value", "reason"),
     [
         ([], "reach nobody", "only on Alertmanager's page"),
-        ([RED], "some reach nobody", "(no owner), blue."),
+        ([RED], "some reach nobody", "Those of red are sent, and the rest show only"),
         ([RED, {"webhook_url_from": "REST"}], "all are sent", "RED_URL, REST"),
     ],
 )
@@ -38,6 +38,15 @@ def test_a_route_is_kept_in_the_spec_and_its_secret_is_asked_for_wherever_an_ale
     # A resource belongs to the owner of its users only if they have one owner.
     assert "owner: red" in files["observability/rules/own.yml"]
     assert "owner:" not in files["observability/rules/shared.yml"]
+
+
+def test_only_an_owner_under_alerts_has_a_receiver_and_the_rest_get_the_default_one():
+    config = yaml.safe_load(contents(built(RED, {"webhook_url_from": "REST"}))["observability/alertmanager.yml"])
+    default, red = config["receivers"]
+    assert config["route"]["routes"] == [{"matchers": ['owner="red"'], "receiver": red["name"]}]
+    assert (config["route"]["receiver"], "owner" in config["route"]["group_by"]) == (default["name"], True)
+    assert default["webhook_configs"][0]["url_file"].endswith("/REST")
+    assert red["slack_configs"][0]["api_url_file"].endswith("/RED_URL")
 
 
 @pytest.mark.parametrize(

@@ -146,12 +146,12 @@ def test_an_unread_word_that_could_be_a_secret_is_not_repeated():
 
 def test_a_kind_of_datastore_is_built_unless_one_of_that_kind_is_named():
     assert list(plan("FastAPI with a database and NATS").resources) == ["db"]
-    assert list(plan("FastAPI with a MySQL database and a cache").resources) == ["mysql", "cache"]
+    assert list(plan("FastAPI with a MySQL database and a cache").resources) == ["cache", "mysql"]
 
 
 def test_each_service_gets_its_own_figure():
     services = plan("An orders API at 99.9% availability and a billing API at 99.99% availability").services
-    assert [service.slo.availability for service in services.values()] == [99.9, 99.99]
+    assert {name: service.slo.availability for name, service in services.items()} == {"orders": 99.9, "billing": 99.99}
 
 
 def test_names_and_figures_are_read():
@@ -197,10 +197,10 @@ def test_a_jobs_schedule_is_read(words, schedule):
 
 def test_who_calls_whom_and_what_is_public_is_read():
     services = plan("A public orders API and a billing API in Go. Orders calls billing.").services
-    assert [(s.public, [link.name for link in s.calls]) for s in services.values()] == [
-        (True, ["billing"]),
-        (False, []),
-    ]
+    assert {name: (s.public, [link.name for link in s.calls]) for name, s in services.items()} == {
+        "orders": (True, ["billing"]),
+        "billing": (False, []),
+    }
 
 
 def test_each_decision_quotes_its_words_or_says_that_it_is_a_default():

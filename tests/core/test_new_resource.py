@@ -64,9 +64,11 @@ def septet(tmp_path_factory):
         template.parent.mkdir(parents=True)
         template.write_text("the client of {{ service.name }}\n")
 
+    path = os.pathsep.join(map(str, [copy, ROOT / "services", ROOT / "schemas"]))
+
     def run(*arguments):
         command = [sys.executable, "-m", "septet", *map(str, arguments), "--json"]
-        result = subprocess.run(command, env={**os.environ, "PYTHONPATH": str(copy)}, capture_output=True, text=True)
+        result = subprocess.run(command, env={**os.environ, "PYTHONPATH": path}, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
         return json.loads(result.stdout)
 

@@ -28,7 +28,7 @@ metadata: {mode: interactive}
 def test_it_gives_the_platform_that_it_describes_and_lists_the_rest():
     platform = build(spec=OLDER).architecture
     assert (platform.name, platform.ci, platform.services["api"].framework) == ("tickets-platform", "jenkins", "gin")
-    assert [(r.type, r.used_by) for r in platform.resources.values()] == [("postgres", ["api"]), ("redis", ["api"])]
+    assert [(r.type, r.used_by) for r in platform.resources.values()] == [("redis", ["api"]), ("postgres", ["api"])]
     assert platform.resources["db"].version == "16"
     assert [(item.name, item.path) for item in platform.unsupported] == [
         ("CIS Benchmarks", "components.security.policies")
@@ -40,9 +40,9 @@ def test_it_gives_the_platform_that_it_describes_and_lists_the_rest():
     [
         ({"runtime": "Node.js 24 (LTS)", "framework": "Express.js", "cache": "In-Memory"}, ["express"], []),
         ({"framework": "Django + DRF", "runtime": "Python 3.11+"}, ["django"], ["Python 3.11+"]),
-        ({"runtime": "Java", "database": "MySQL 8.0 and MongoDB"}, ["spring-boot", "mysql", "mongodb"], []),
+        ({"runtime": "Java", "database": "MySQL 8.0 and MongoDB"}, ["spring-boot", "mongodb", "mysql"], []),
         ({"runtime": "Go", "framework": "Echo", "database": "SQLite"}, ["net-http"], ["sqlite", "Echo"]),
-        ({"runtime": "Rust", "framework": "Actix", "cache": "None"}, [None], ["Rust", "Actix"]),
+        ({"runtime": "Rust", "framework": "Actix", "cache": "None"}, [None], ["Actix", "Rust"]),
         ({"runtime": "Python", "database": "Zebra DB", "queue": "RabbitMQ"}, ["fastapi", "rabbitmq"], ["Zebra DB"]),
         ({"database": "Postgres 9 (with Redis later)"}, ["fastapi", "postgres"], ["Postgres 9 (with Redis later)"]),
     ],

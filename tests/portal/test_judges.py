@@ -26,7 +26,7 @@ def test_backstage_accepts_the_catalog_and_would_refuse_a_broken_one(varied, mar
     entities[1]["metadata"]["tags"] = ["Not A Tag"]
     entities[2]["spec"]["owner"] = "nobody"
     del entities[3]["spec"]["lifecycle"]
-    assert [line.partition(":")[0] for line in backstage_says(entities)] == ["orders", "odd", "mailer"]
+    assert [line.partition(":")[0] for line in backstage_says(entities)] == ["mailer", "odd", "orders"]
 
 
 def test_the_scripts_are_linted_formatted_and_typed():

@@ -5,6 +5,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from septet_web_portal.members import checks_by_rule, members_of, users_by_release
 from tests.support.platforms import build, write
 from tests.support.portal import DESKTOP, PHONE, axe_findings, large_spec, watched_page
 
@@ -73,6 +74,59 @@ def test_each_page_passes_axe_fits_the_screen_and_keeps_text_as_text(browser, si
             assert page.locator("body img, body script").count() == 0, name
             if name in ("index", "security", "services/odd", "resources/db"):
                 assert hostile in page.locator("main .text").all_text_contents(), name
+
+
+def cells(rows):
+    return [[cell.strip() for cell in row.split("\t")] for row in rows.all_inner_texts()]
+
+
+def test_the_browser_works_out_the_totals_that_the_members_give(page, site, varied):
+    members = members_of(varied).values()
+    by_rule = {rule: [check.passed for check in checks] for rule, checks in checks_by_rule(members).items()}
+    verdicts = [passed for results in by_rule.values() for passed in results]
+    page.clock.set_fixed_time("2026-01-01T00:00:00Z")
+    page.goto(f"{site}index.html")
+    expect(page.locator("#member-count")).to_have_text("Services5and 3 resources")
+    expect(page.locator("#total-score .score")).to_have_text(f"{sum(verdicts)}/{len(verdicts)}")
+    page.goto(f"{site}scorecards.html")
+    expect(page.locator("#by-rule li")).to_have_text([f"{r} {sum(all_)}/{len(all_)}" for r, all_ in by_rule.items()])
+    rows = cells(page.locator("#end-of-life tbody tr"))
+    assert [(title, users) for title, _, users in rows] == [
+        (release.title, ", ".join(users)) for release, users in users_by_release(members)
+    ]
+    page.clock.set_fixed_time("2098-01-02T12:00:00Z")  # The waiver has ended.
+    page.reload()
+    expect(page.locator("#by-rule li", has_text="Has no open finding").locator(".score")).to_have_text("7/8")
+
+
+def test_the_browser_works_out_what_needs_a_member(page, site, hostile):
+    page.goto(f"{site}resources/db.html")
+    assert cells(page.locator("#connections tbody tr")) == [
+        ["orders", "DATABASE_URL", "team-orders"],
+        ["purge", "DATABASE_URL", "No owner"],
+    ]
+    assert sorted(page.locator("#graph a title").all_text_contents()) == ["db", "orders", "purge"]
+    page.locator("#connections").get_by_role("link", name="purge").click()
+    expect(page.locator("h1")).to_have_text("purge")
+    page.goto(f"{site}services/odd.html")
+    expect(page.locator("#graph .edge")).to_have_count(2)
+    page.goto(f"{site}services/pictures.html")
+    expect(page.locator("#neighbours")).to_be_hidden()
+    page.goto(f"{site}graph.html")
+    page.get_by_text("The same as a table").click()
+    assert cells(page.locator("#member-db")) == [["db", "None", "orders, purge"]]
+    page.goto(f"{site}create.html")
+    assert page.locator("#owners option").evaluate_all("(all) => all.map((o) => o.value)") == [hostile, "team-orders"]
+
+
+def test_with_no_scripts_the_pages_list_the_members_and_lead_to_what_needs_one(browser, site):
+    with watched_page(browser, site, java_script_enabled=False) as page:
+        page.goto(f"{site}index.html")
+        assert len(listed(page)) == 8
+        page.goto(f"{site}resources/db.html")
+        page.get_by_role("link", name="table of dependencies").click()
+        page.get_by_text("The same as a table").click()
+        assert cells(page.locator("#member-purge")) == [["purge", "db"]]
 
 
 def test_the_policy_stops_a_script_that_got_into_a_page(browser, site):

@@ -10,7 +10,7 @@ _IDENTITY = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
 
 
 def changed(spec, *changes):
-    """A change is part of a spec. Its lists are appended, and None removes a key."""
+    """A change is part of a spec. Its lists are appended."""
     spec = deepcopy(spec)
     for change in changes:
         for key, value in change.items():
@@ -18,8 +18,6 @@ def changed(spec, *changes):
                 spec[key] = changed(spec.get(key, {}), value)
             elif isinstance(value, list):
                 spec[key] = [*spec.get(key, []), *value]
-            elif value is None:
-                spec.pop(key, None)
             else:
                 spec[key] = value
     return spec

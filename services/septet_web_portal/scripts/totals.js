@@ -40,7 +40,10 @@
     const releases = [...new Map(uses.map((use) => [use.title, use])).values()];
     releases.sort((a, b) => (a.ends ?? "never").localeCompare(b.ends ?? "never") || a.title.localeCompare(b.title));
     for (const { title, ends, product } of releases) {
-      const link = Object.assign(make("a", "", title), { href: `https://endoflife.date/${product}`, rel: "noreferrer" });
+      const link = Object.assign(make("a", "", title), {
+        href: `https://endoflife.date/${product}`,
+        rel: "noreferrer",
+      });
       const day = ends && Object.assign(make("time", "", ends), { dateTime: ends });
       const users = uses.filter((use) => use.title === title).map(({ name }) => name);
       one("tbody", section).append(row([link], [day || make("span", "quiet", "Not announced")], links(users)));

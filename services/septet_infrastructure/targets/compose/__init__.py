@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from septet_core.names import shared_volume
-from septet_core.yaml_text import document
+from septet_core.yaml_text import document, without_empty
 from septet_infrastructure.targets.compose import resources, services
 from septet_schemas.conventions import DEV_COMPOSE_FILE, FORWARDER_FILE, Verb, idp
 from septet_schemas.facts import ArchitectFacts, Container, InfrastructureFacts
@@ -30,10 +30,12 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
         "name": platform.name,
         "include": sorted({tool.compose_file for tool in platform.tools.values()}),
         "services": containers,
-        "volumes": {volume: {} for volume in volumes},  # Even if empty, so that a fixed line follows the last service.
+        "volumes": {volume: {} for volume in volumes},
     }
     header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to its env file."
-    contents = {COMPOSE_FILE: document(compose, header=header, spaced=("services",))}
+    contents = {COMPOSE_FILE: document(without_empty(compose), header=header, spaced=("services",))}
+    if not volumes:  # Git cannot merge an addition with a change to the line before it, so a fixed line comes last.
+        contents[COMPOSE_FILE] += "\n# Nothing here keeps data.\n"
     if published := {name: resources.published(r) for name, r in platform.resources.items() if r.dev_port}:
         header = f"`{idp(Verb.DEV)}` adds this, so that a service on the host can reach its resources."
         contents[DEV_COMPOSE_FILE] = document({"services": published}, header=header)
