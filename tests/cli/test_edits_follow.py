@@ -9,10 +9,6 @@ from tests.support.platforms import tree
 from tests.support.stored import unpack
 
 PRODUCTION = "deploy/terraform/environments/production"
-SWAPPED = (
-    "  scratch: {type: postgres}\n  orders: {type: postgres}\n",
-    "  orders: {type: postgres}\n  scratch: {type: postgres}\n",
-)
 
 
 @pytest.fixture
@@ -32,7 +28,9 @@ def test_edits_follow_their_blocks_into_the_files_that_a_released_platforms_are_
     edit(production / "monitoring.tf", 'module "alerts_checkout" {\n', '# Mine.\nmodule "alerts_checkout" {\n')
     edit(released / ".gitlab-ci.yml", "service-checkout:\n", "service-checkout:\n  interruptible: true\n")
     edit(released / "portal/site/style.css", "\n", "\n/* Mine. */\n")
-    edit(released / SPEC, *SWAPPED)
+    spec = yaml.safe_load((released / SPEC).read_text())
+    spec["resources"] = dict(reversed(spec["resources"].items()))
+    (released / SPEC).write_text(yaml.safe_dump(spec, sort_keys=False))
 
     result = run(released, "update")
     assert "critical = false" in (production / "resource-scratch.tf").read_text()

@@ -34,6 +34,8 @@ def files(platform: ArchitectFacts, facts: InfrastructureFacts) -> list[File]:
     }
     header = f"Start it with `{idp(Verb.UP)}`, which first writes this machine's passwords to its env file."
     contents = {COMPOSE_FILE: document(without_empty(compose), header=header, spaced=("services",))}
+    if not volumes:  # Git cannot merge an addition with a change to the line before it, so a fixed line comes last.
+        contents[COMPOSE_FILE] += "\n# Nothing here keeps data.\n"
     if published := {name: resources.published(r) for name, r in platform.resources.items() if r.dev_port}:
         header = f"`{idp(Verb.DEV)}` adds this, so that a service on the host can reach its resources."
         contents[DEV_COMPOSE_FILE] = document({"services": published}, header=header)
