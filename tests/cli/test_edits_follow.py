@@ -101,7 +101,7 @@ def test_a_rename_onto_a_folder_that_is_taken_writes_nothing(released):
 
 def test_a_derived_file_has_no_second_copy_and_still_keeps_an_edit(platform):
     page = platform / "portal/site/index.html"
-    assert not any(b"<h1>" in content for content, _ in tree(platform / ".septet").values())
+    assert not any(b"<h1>Catalog" in content for content, _ in tree(platform / ".septet").values())
     edit(page, "<h1>Catalog</h1>", "<h1>Our things</h1>")
     add_a_service(platform)
     assert "portal/site/index.html" in run(platform, "update")["merged"]

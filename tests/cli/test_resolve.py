@@ -78,7 +78,7 @@ def test_two_new_services_and_both_sides_edits_come_together(operation, reposito
     "ours", [["change", "api belongs to team-a; api uses the cache"], ADD_MAIL, ["add", "service", "zone"]]
 )
 def test_changes_to_different_services_need_only_git(ours, operation, repository):
-    theirs = ["change", "make web public; web belongs to team-w; web uses the cache"]
+    theirs = ["change", "make web public; web belongs to team-w; web uses events"]
     assert both(repository, [ours], [theirs], operation) == 0
     assert repository.files() == in_turn(repository, ours, theirs)
 

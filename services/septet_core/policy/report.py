@@ -22,7 +22,6 @@ def report_files(envelope: Envelope) -> list[File]:
         "profile": policy.profile,
         "blocks_at": policy.blocks_at,
         "rules": policy.rules,
-        "files_checked": _shared_files(envelope),
         "findings": [finding.model_dump(mode="json", exclude_none=True) for finding in findings],
     }
     rules = [
@@ -37,19 +36,6 @@ def report_files(envelope: Envelope) -> list[File]:
     run = {"tool": {"driver": {"name": "Septet", "rules": rules}}, "results": [_result(f) for f in findings]}
     sarif = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     return [File(path=REPORT_FILE, content=to_json(report)), File(path=SARIF_FILE, content=to_json(sarif))]
-
-
-def _shared_files(envelope: Envelope) -> int:
-    """A service's own are checked too. They are not counted, since git cannot add up two branches' changes."""
-    services = envelope.architecture.services
-    folders = tuple(f"{service.path}/" for service in services.values())
-
-    def is_shared(path: str) -> bool:
-        stems = (part.partition(".")[0] for part in path.split("/"))
-        is_named = any(stem in services or stem.removeprefix("service-") in services for stem in stems)
-        return not is_named and not path.startswith(folders)
-
-    return sum(is_shared(file.path) for file in envelope.files)
 
 
 def _result(finding: Finding) -> dict[str, Any]:
