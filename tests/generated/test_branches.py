@@ -63,7 +63,7 @@ def rebuilt(name, ci):
     fields = {
         "billing": {"framework": "gin", "public": True},
         "cart": {"framework": "spring-boot", "calls": ["front"]},
-        "stock": {"framework": "nextjs", "calls": ["front"], "public": True},
+        "stock": {"framework": "nextjs", "calls": ["front"]},
     }[name]
     # Dependabot lists the folders by runtime, so there a service keeps its own.
     return {"services": {name: fields | {"port": 9000} | ({"framework": "flask"} if ci == "github-actions" else {})}}

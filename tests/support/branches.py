@@ -42,8 +42,8 @@ class Branches:
         tree, *conflicts = answer.splitlines()
         return self._git("commit-tree", "-m", "merge", "-p", ours, "-p", theirs, tree).strip(), conflicts
 
-    def diff(self, before, after, *options):
-        return self._git("diff", *options, before, after)
+    def diff(self, before, after):
+        return self._git("diff", before, after)
 
     def _commit(self, spec, parent):
         files = (f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in generated(spec).items())
