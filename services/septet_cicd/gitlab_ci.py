@@ -64,8 +64,7 @@ def _trigger(plan: Plan) -> dict[str, Any]:
 
 
 def _common(plans: list[Plan], route: Route) -> File:
-    # All of them, so that a service with a new runtime changes nothing here.
-    runtimes = load_catalog().runtimes if any(job.runtime for plan in plans for job in plan.jobs) else {}
+    runtimes = dict.fromkeys(job.runtime for plan in plans for job in plan.jobs if job.runtime)
     images = load_catalog().images
     config = {
         "workflow": {

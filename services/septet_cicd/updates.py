@@ -1,6 +1,7 @@
 """The settings of the bots that propose newer dependencies."""
 
 import posixpath
+from collections import defaultdict
 
 from septet_core.catalog import load_catalog
 from septet_core.rendering import to_json
@@ -21,7 +22,7 @@ class Updates(Contract):
 
 def _folders(envelope: Envelope) -> dict[str, list[str]]:
     """By Dependabot's name for the ecosystem. Compose is left out: a datastore's next major cannot read its data."""
-    folders: dict[str, list[str]] = {runtime.ecosystem: [] for runtime in load_catalog().runtimes.values()}
+    folders = defaultdict(list)
     built = [service for service in envelope.architecture.services.values() if not service.image]
     for service in built:
         if runtime := load_catalog().runtimes.get(service.runtime):
@@ -46,11 +47,7 @@ def dependabot(envelope: Envelope, settings: Updates) -> File:
 
 
 def renovate(envelope: Envelope, settings: Updates, *own_managers: str) -> File:
-    catalog, platform = load_catalog(), envelope.architecture
-    # Every starter's, so that a new runtime changes nothing here, unless the repository has packages of its own.
-    runtimes = catalog.runtimes.values() if catalog.runtimes_of(platform) and not platform.lock.surveyed else []
-    ecosystems = dict.fromkeys([*(runtime.ecosystem for runtime in runtimes), *_folders(envelope)])
-    managers = [catalog.renovate_managers.get(ecosystem, ecosystem) for ecosystem in ecosystems]
+    managers = [load_catalog().renovate_managers.get(ecosystem, ecosystem) for ecosystem in _folders(envelope)]
     config = {
         "$schema": "https://docs.renovatebot.com/renovate-schema.json",
         "description": _WHY_WAIT,

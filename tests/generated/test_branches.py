@@ -46,12 +46,12 @@ CHANGED = ["billing", "cart", "stock"]  # The first, its neighbour and the last.
 ADDED = ["accounts", "books", "tax"]  # Before, between and after them.
 
 
-def described(name, ci):
+def described(name):
     fields = {"owner": f"new-{name}", "description": name, "size": "large", "env": {"NAME": name}}
     return {"services": {name: fields | {"secrets": [f"{name.upper()}_KEY"]}}}
 
 
-def tuned(name, ci):
+def tuned(name):
     fields = {"owner": "team-new", "slo": {"availability": 99.5}, "replicas": {"min": 3, "max": 7}}
     return {
         "services": {name: fields | {"lifecycle": "deprecated", "uses": ["cache"]}},
@@ -59,17 +59,16 @@ def tuned(name, ci):
     }
 
 
-def rebuilt(name, ci):
+def rebuilt(name):
     fields = {
         "billing": {"framework": "gin", "public": True},
         "cart": {"framework": "spring-boot", "calls": ["front"]},
         "stock": {"framework": "nextjs", "calls": ["front"]},
     }[name]
-    # Dependabot lists the folders by runtime, so there a service keeps its own.
-    return {"services": {name: fields | {"port": 9000} | ({"framework": "flask"} if ci == "github-actions" else {})}}
+    return {"services": {name: fields | {"port": 9000}}}
 
 
-def added(name, ci):
+def added(name):
     return {"services": {name: {"owner": "team-mail", "uses": ["cache"], "calls": ["front"], "secrets": ["SMTP_KEY"]}}}
 
 
@@ -77,8 +76,8 @@ def added(name, ci):
 def test_changes_to_different_services_merge_into_what_making_them_in_turn_gives(platform, tmp_path):
     spec, kinds = SHOP | PLATFORMS[platform], [described, tuned, rebuilt]
     branches = Branches(tmp_path, spec)
-    changes = {(name, kind): kind(name, spec["ci"]) for name in CHANGED for kind in kinds}
-    changes |= {(name, added): added(name, spec["ci"]) for name in ADDED}
+    changes = {(name, kind): kind(name) for name in CHANGED for kind in kinds}
+    changes |= {(name, added): added(name) for name in ADDED}
     commits = {key: branches.branch(change) for key, change in changes.items()}
     for ours, theirs in combinations(commits, 2):
         if ours[0] != theirs[0] and ours[1] is not added:

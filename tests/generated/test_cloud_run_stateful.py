@@ -129,7 +129,7 @@ def test_a_deployment_moves_the_processes_after_the_migration(idp, named):
     assert updated == [
         named.migration("api"),
         named.workload("api"),
-        *(named.process("api", p) for p in ("worker", "beat")),
+        *(named.process("api", p) for p in ("beat", "worker")),
     ]
     assert calls.index("jobs execute") < calls.index("worker-pools update")
 
@@ -145,8 +145,8 @@ def test_a_rollback_gives_each_process_that_image_and_the_command_that_it_had(id
     calls, _ = idp("rollback", "staging", "api", revisions=["old", "new"])
     assert re.findall(r"update (\S+) --image=(\S+) --command=\^\|0;\^([\w-]+)", calls) == [
         (named.workload("api"), "old", "of-old"),
-        (named.process("api", "worker"), "old", "of-old"),
         (named.process("api", "beat"), "old", "celery"),
+        (named.process("api", "worker"), "old", "of-old"),
     ]
 
 

@@ -113,7 +113,7 @@ def test_pipelines_watch_mounted_files_and_init_scripts_from_the_repositorys_roo
     spec = spec_on("kubernetes") | {"layout": {"folder": "platform"}}
     spec["services"]["api"]["files"]["api/own.ini"] = "/own/own.ini"
     cicd = build(spec=spec).facts(CicdFacts)
-    assert cicd.pipelines["api"].watches[:3] == ["api/**", "conf/rules.json", "conf/pages/**"]
+    assert cicd.pipelines["api"].watches[:3] == ["api/**", "conf/pages/**", "conf/rules.json"]
     assert "api/own.ini" not in cicd.pipelines["api"].watches
     assert "conf/rules.json" in cicd.pipelines["ftp"].watches
     assert {"conf/schema.sql", "conf/data.sql"} <= set(cicd.platform_pipeline.watches)

@@ -185,12 +185,12 @@ def test_a_file_that_cannot_be_deployed_is_named_before_anything_changes(deploye
 
 
 def test_a_rollback_takes_the_processes_and_the_files_along(cluster, tmp_path):
-    platform = Platform(cluster, tmp_path, spec_on("kubernetes", "history"))
-    api = platform.spec["services"]["api"]
+    spec = spec_on("kubernetes", "history")
+    api = spec["services"]["api"]
     volumes, beat = api.pop("volumes"), api["processes"].pop("beat")
     for name in ("sweep", "ftp"):
-        del platform.spec["services"][name]
-    repository(platform.spec, platform.root)
+        del spec["services"][name]
+    platform = Platform(cluster, tmp_path, spec)
     platform.provision().deploy(FIRST)
 
     api["volumes"], api["processes"]["beat"] = volumes, beat

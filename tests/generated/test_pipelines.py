@@ -267,7 +267,7 @@ def test_dependabot_watches_each_manifest_dockerfile_and_terraform_root():
     updates = yaml.safe_load(texts(envelope)[".github/dependabot.yml"])["updates"]
     folders = {update["package-ecosystem"]: update["directories"] for update in updates}
     assert set(folders) == {"github-actions", "docker", "terraform", *(r.ecosystem for r in CATALOG.runtimes.values())}
-    assert folders["docker"] == [f"/services/{name}" for name in SERVICES if name != "pages"]
+    assert folders["docker"] == [f"/services/{name}" for name in sorted(SERVICES) if name != "pages"]
     assert all(any(f"/{f.path}".startswith(f"{folder}/") for f in envelope.files) for folder in folders["terraform"])
 
 
