@@ -9,6 +9,8 @@ from septet_schemas.plan import Service
 from septet_schemas.spec import LocalService, ServiceSpec
 from septet_schemas.survey import Blocker
 
+_MIGRATE = "migrate"
+
 
 class Verdict(Contract):
     service: str
@@ -18,12 +20,9 @@ class Verdict(Contract):
 
 
 def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
-    surveyed = platform.lock.surveyed or Surveyed()
-    specs, found = platform.requested.services or {}, (surveyed.spec and surveyed.spec.services) or {}
     verdicts = []
     for name, service in ((name, service) for name, service in platform.services.items() if service.adopted):
-        own = (blocker for blocker in surveyed.blockers or [] if blocker.service == name)
-        open_ones = [blocker for blocker in own if not _is_settled(blocker, service, specs[name], found.get(name))]
+        open_ones = _open_blockers(platform, service)
         local = service.local or LocalService()
         given = {*(local.random_secrets or []), *(local.env or {})}
         given |= {secret for listed in (local.secrets_from or {}).values() for secret in listed}
@@ -38,6 +37,27 @@ def verdicts_of(platform: ArchitectFacts) -> list[Verdict]:
             )
         )
     return verdicts
+
+
+def lack_of_tables(platform: ArchitectFacts, service: Service) -> str | None:
+    """Why nothing makes its tables. It may answer every probe even so, which no other blocker allows."""
+    blockers = _open_blockers(platform, service) if service.adopted else []
+    return next((f"{blocker.evidence} {blocker.fix}" for blocker in blockers if blocker.field == _MIGRATE), None)
+
+
+def _open_blockers(platform: ArchitectFacts, service: Service) -> list[Blocker]:
+    surveyed, names = platform.lock.surveyed or Surveyed(), [service.name, *service.earlier_names]
+    specs = (surveyed.spec and surveyed.spec.services) or {}
+    spec, found = (platform.requested.services or {})[service.name], next(filter(None, map(specs.get, names)), None)
+    stores = [platform.resources[link.name] for link in service.uses]
+    has_tables = any(store.init or store.secret for store in stores)
+    return [
+        blocker
+        for blocker in surveyed.blockers or []
+        if blocker.service in names
+        and not _is_settled(blocker, service, spec, found)
+        and not (has_tables and blocker.field == _MIGRATE)
+    ]
 
 
 def _is_settled(blocker: Blocker, service: Service, spec: ServiceSpec, found: ServiceSpec | None) -> bool:

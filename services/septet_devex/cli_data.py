@@ -12,6 +12,7 @@ from septet_core.catalog.entries import Runtime
 from septet_core.containers import server_of
 from septet_core.google_cloud import Names
 from septet_core.names import data_volume, local_migration, local_process
+from septet_core.verdicts import lack_of_tables
 from septet_devex import targets
 from septet_devex.commands import COMMANDS, MODULES
 from septet_schemas.conventions import (
@@ -75,6 +76,7 @@ def _service(service: Service, platform: ArchitectFacts, infrastructure: Infrast
     return {
         "path": None if service.image else platform.layout.reach(service.path),
         **({"adopted": True} if service.adopted else {}),
+        **({"no_tables": why} if (why := lack_of_tables(platform, service)) else {}),
         "kind": service.kind,
         "migration": local_migration(name) if service.migrate else None,
         "processes": [local_process(name, process) for process in service.processes or {}],

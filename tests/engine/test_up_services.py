@@ -1,10 +1,13 @@
 """`./idp up` on a real engine: builds, migrations, extra processes, mounts, and where the passwords are."""
 
+import json
 import re
 import stat
 
 import pytest
 
+from tests.support.cli import septet
+from tests.support.edits import SPEC, append, edit
 from tests.support.stacks import DOCKERFILE, app, command, source, stack
 
 pytestmark = pytest.mark.slow
@@ -145,3 +148,23 @@ def test_a_context_that_the_user_widens_in_the_compose_file_counts_too(engine, t
         assert ("compose.yaml" in copied, ".env" in copied) == (True, False)
         assert platform.idp("init").returncode == 0
         assert (platform.state / "septet/faults/.env").read_text() == made
+
+
+def test_a_service_that_answers_fails_while_nothing_makes_its_tables(engine, tmp_path):
+    with stack(engine, tmp_path, {"api": built(uses=["db"])}, resources=DB) as platform:
+        source(platform.folder / "api")
+        blocker = {
+            "service": "api",
+            "evidence": {"file": "a.sql", "says": "no tool"},
+            "fix": "Fix.",
+            "field": "migrate",
+        }
+        append(platform.folder / ".septet/lock.yaml", json.dumps({"blockers": [blocker]}).join(["surveyed: ", "\n"]))
+        septet("update", "-C", platform.folder)
+        up = platform.idp("up", "api")
+        assert (up.returncode, "api is running, but nothing makes its tables. a.sql" in up.stderr) == (1, True)
+
+        (platform.folder / "a.sql").write_text("")
+        edit(platform.folder / SPEC, "type: postgres\n", "type: postgres\n    init: [a.sql]\n")
+        septet("update", "-C", platform.folder)
+        assert "no_tables" not in (platform.folder / "tools/idp_cli/platform.json").read_text()

@@ -58,7 +58,8 @@ def settle_schema(
     if chosen:
         if "migration:run" in chosen.command and _has_nothing_for_typeorm(tree, app):
             says = "it runs TypeORM's migrations, and the repository has none, so no table is created"
-            draft.block(chosen.evidence.model_copy(update={"says": says}), "Generate its first migration.")
+            evidence = chosen.evidence.model_copy(update={"says": says})
+            draft.block(evidence, "Generate its first migration.", field="migrate")
         _use(tree, image, chosen, draft, is_in_a_file=not kind and bool(app.embedded))
         return None
     schema = find_schema_files(tree, app, kind) if kind and not _migrates_itself(tree, image) else None

@@ -44,6 +44,17 @@ def up(project: Project, arguments: Namespace) -> None:
         shown = [name for name in addresses(project) if name in started]
         for name in shown:
             print(f"{name:<{max(map(len, shown))}}  {_address(project, name)}")
+        _refuse_missing_tables(project, started)
+
+
+def _refuse_missing_tables(project: Project, started: list[str]) -> None:
+    """No probe shows this: such a service answers until a request needs a table."""
+    for name in started:
+        if why := project.services.get(name, {}).get("no_tables"):
+            raise Failure(
+                f"{name} is running, but nothing makes its tables. {why} Or give its database an `init` script in "
+                "platform-config.yaml. Then run `septet update --survey` and `./idp up`."
+            )
 
 
 def addresses(project: Project) -> dict[str, Any]:

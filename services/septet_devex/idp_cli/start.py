@@ -49,7 +49,7 @@ def run_once(project: Project, defined: Definitions, name: str, files: Sequence[
 
 
 def _remove_orphans(project: Project, defined: Definitions) -> None:
-    """As `up` does. After a rename, the old container has the volume and the ports that the new one needs."""
+    """Compose would do it too late. After a rename, the old container has the name and the ports of the new one."""
     existing = [] if project.dry_run else containers.of_the_stack(project)
     if orphans := [container.id for container in existing if container.name not in defined]:
         project.output("docker", "stop", *orphans)
@@ -67,6 +67,7 @@ def start(project: Project, defined: Definitions, names: Sequence[str], files: S
     mounts.check(project, defined, wanted)
     builds.build_for(project, defined, wanted, files)
     _pull(project, defined, wanted, files)
+    _remove_orphans(project, defined)
     before = _stop_the_unwell(examiner, wanted)
     began, deadline = examiner.now(), time.monotonic() + patience
     watch = Watch(examiner, wanted, before, began)
