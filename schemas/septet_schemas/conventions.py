@@ -12,6 +12,8 @@ PROMETHEUS_CONFIG = "observability/prometheus.yml"
 RUNBOOKS_DIR = "observability/runbooks"
 RULE_TESTS_DIR = "observability/tests"
 GITLAB_TRIGGERS_DIR = ".gitlab/triggers"  # GitLab reads every file in it, whoever put it there.
+CATALOG_FILE = "catalog-info.yaml"
+GROUPS_DIR = "portal/groups"
 IDP_FILE = "idp"
 IDP_SOURCE_DIR = "tools/idp_cli"
 

@@ -64,7 +64,7 @@ def render(envelope: Envelope, settings: Settings, decisions: list[Decision]) ->
         f"{FOLDER}/server.py": Path(__file__).with_name("server.py").read_text(encoding="utf-8"),
         f"{FOLDER}/Dockerfile": TEMPLATES.render("Dockerfile.j2", image=image, port=tool.port, probe=json.dumps(check)),
         tool.compose_file: document({"services": {tool.name: container}}),
-        "catalog-info.yaml": render_catalog(platform, observability, settings.lifecycles),
+        **render_catalog(platform, observability, settings.lifecycles),
     }
     files = [File(path=path, content=content) for path, content in contents.items()]
     return Rendered(facts.PortalFacts(url=tool.url, index=f"{SITE}/index.html"), files)

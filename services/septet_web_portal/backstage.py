@@ -1,18 +1,21 @@
-"""`catalog-info.yaml`: the platform as Backstage entities."""
+"""The platform as Backstage entities."""
 
 from typing import Any
 
 from septet_core.catalog import load_catalog
 from septet_core.names import valid_name
 from septet_core.yaml_text import Inline, dump, without_empty
+from septet_schemas.conventions import CATALOG_FILE, GROUPS_DIR
 from septet_schemas.facts import ArchitectFacts, ObservabilityFacts
 
 _LONGEST_NAME = 63
 _UNOWNED = "unowned"
-_PLACES = 32
 
 
-def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, lifecycles: dict[str, str]) -> str:
+def render_catalog(
+    platform: ArchitectFacts, observability: ObservabilityFacts, lifecycles: dict[str, str]
+) -> dict[str, str]:
+    """By path. Each group has a file of its own, so that git can merge branches that bring in different ones."""
     owners = [service.owner for service in platform.services.values()]
     owners += [resource.owner for resource in platform.resources.values()]
     groups = _group_names(owners)
@@ -43,25 +46,18 @@ def render_catalog(platform: ArchitectFacts, observability: ObservabilityFacts, 
         entities.append(
             _entity("Resource", name, {"description": resource.description, "tags": Inline([resource.type])}, spec)
         )
-    return "---\n".join(dump(entity) for entity in entities) + _groups(groups)
-
-
-def _groups(groups: dict[str | None, str]) -> str:
-    """Git cannot merge two insertions at one place, so fixed lines part the groups, and a name picks its place."""
-    places: list[list[str]] = [[] for _ in range(_PLACES)]
-    owners = {group: owner for owner, group in groups.items()}
-    for group in sorted(owners.keys() - {_UNOWNED}):
-        places[sum(group.encode()) % _PLACES].append(_group(group, owners[group]))
-    numbered = "".join(f"# {number}\n{''.join(place)}" for number, place in enumerate(places, start=1))
-    why = "# The numbers keep the groups apart, so that git can merge branches that add different ones.\n"
-    return _group(_UNOWNED, None) + why + numbered
+    entities.append(_entity("Location", f"{platform.name}-groups", {}, {"targets": [f"./{GROUPS_DIR}/*.yaml"]}))
+    owners_by_group = {group: owner for owner, group in groups.items()}
+    return {
+        CATALOG_FILE: "---\n".join(dump(entity) for entity in entities),
+        **{f"{GROUPS_DIR}/{name}.yaml": _group(name, owner) for name, owner in sorted(owners_by_group.items())},
+    }
 
 
 def _group(name: str, owner: str | None) -> str:
-    """On one line, since a diff would match the lines that any two groups share."""
     entity = _entity("Group", name, {"title": owner if owner != name else None}, {"type": "team"})
     entity["spec"]["children"] = []
-    return f"---\n{dump(Inline([entity])).strip()[1:-1]}\n"
+    return dump(entity)
 
 
 def _group_names(owners: list[str | None]) -> dict[str | None, str]:

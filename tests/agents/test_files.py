@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from septet_core.yaml_text import dump
-from tests.support.platforms import AWKWARD, SHOP, build, contents
+from tests.support.platforms import AWKWARD, SHOP, build, catalog_entities, contents
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +99,13 @@ def test_every_alert_has_its_section_in_the_runbook(shop):
 
 
 def test_the_catalog_relates_components_resources_and_owners(shop):
-    entities = {(e["kind"], e["metadata"]["name"]): e["spec"] for e in yaml.safe_load_all(shop["catalog-info.yaml"])}
+    entities = {(e["kind"], e["metadata"]["name"]): e["spec"] for e in catalog_entities(shop)}
     assert entities["Component", "orders"]["dependsOn"] == ["resource:orders-db", "resource:cache", "component:billing"]
-    assert all(("Group", spec["owner"]) in entities for (kind, _), spec in entities.items() if kind != "Group")
+    assert all(
+        ("Group", spec["owner"]) in entities
+        for (kind, _), spec in entities.items()
+        if kind not in ("Group", "Location")
+    )
 
 
 def test_a_platform_with_no_resource_has_no_trace_of_one():

@@ -27,6 +27,7 @@ def test_edits_follow_their_blocks_into_the_files_that_a_released_platforms_are_
     append(production / "resources.tf", own)
     edit(production / "monitoring.tf", 'module "alerts_checkout" {\n', '# Mine.\nmodule "alerts_checkout" {\n')
     edit(released / ".gitlab-ci.yml", "service-checkout:\n", "service-checkout:\n  interruptible: true\n")
+    append(released / "catalog-info.yaml", "  parent: finance\n")
     edit(released / "portal/site/style.css", "\n", "\n/* Mine. */\n")
     spec = yaml.safe_load((released / SPEC).read_text())
     spec["resources"] = dict(reversed(spec["resources"].items()))
@@ -41,6 +42,8 @@ def test_edits_follow_their_blocks_into_the_files_that_a_released_platforms_are_
     pipelines = [yaml.safe_load(path.read_text()) for path in released.rglob("*.gitlab-ci.yml")]
     (job,) = (pipeline["service-checkout"] for pipeline in pipelines if "service-checkout" in pipeline)
     assert job["interruptible"] is True
+    assert (released / "portal/groups/team-pay.yaml").read_text().endswith("  parent: finance\n")
+    assert "kind: Group" not in (released / "catalog-info.yaml").read_text()
     assert "/* Mine. */" in (released / "portal/site/style.css").read_text()
     assert (released / ".septet/generated.txt").read_text() == "septet-generated 2\n"
     run(released, "update", "--check")

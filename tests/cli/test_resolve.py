@@ -103,7 +103,7 @@ def test_a_disagreement_in_the_spec_is_all_that_is_left_to_the_user(repository):
     repository.septet("resolve")
     finish(repository)
     assert set(yaml.safe_load(repository.read("compose.yaml"))["services"]) > {"mail", "maps"}
-    assert "team-c" in repository.read("catalog-info.yaml")
+    assert "owner: team-c" in repository.read("catalog-info.yaml")
 
 
 def test_edits_that_disagree_are_marked_and_git_refuses_to_commit_them(repository):
@@ -184,7 +184,7 @@ def test_adding_a_service_is_a_small_change_to_review(tmp_path):
     septet("run", "--spec", ROOT / "examples/marketplace.yaml", "-o", tmp_path)
     repository = Repository(tmp_path)
     repository.branch(
-        "mailer", ["add", "service", "mailer", "--uses", "cache", "--calls", "listings", "--owner", "@acme/mail"]
+        "mailer", ["add", "service", "mailer", "--uses", "cache", "--calls", "listings", "--owner", "team-mail"]
     )
     listing = repository.git(
         "diff", "--numstat", "main", "--", ".", ":(exclude,attr:linguist-generated)", ":!*mailer*"

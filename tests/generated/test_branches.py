@@ -31,7 +31,6 @@ PLATFORMS = {
     },
     "jenkins": {"targets": ["kubernetes"], "ci": "jenkins", "environments": {"live": {}}},
 }
-# No two of the owners here and below share a number in catalog-info.yaml. Those that do can conflict.
 SHOP = {
     "name": "shop",
     "services": {

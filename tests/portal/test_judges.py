@@ -4,11 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-import yaml
 
 from septet_web_portal.site import SCRIPTS
 from tests.support import tools
-from tests.support.platforms import AWKWARD_SPEC, build, contents
+from tests.support.platforms import AWKWARD_SPEC, build, catalog_entities, contents
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +20,7 @@ def backstage_says(entities):
 
 def test_backstage_accepts_the_catalog_and_would_refuse_a_broken_one(varied, marketplace):
     for envelope in (marketplace, build(spec=AWKWARD_SPEC), varied):
-        entities = list(yaml.safe_load_all(contents(envelope)["catalog-info.yaml"]))
+        entities = catalog_entities(contents(envelope))
         assert backstage_says(entities) == []
     entities[1]["metadata"]["tags"] = ["Not A Tag"]
     entities[2]["spec"]["owner"] = "nobody"

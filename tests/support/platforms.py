@@ -1,6 +1,9 @@
 """Builds platforms in the test's process."""
 
+import fnmatch
 import json
+
+import yaml
 
 from septet.local import run_in_process
 from septet.workspace.write import write_platform
@@ -56,6 +59,13 @@ def build(text=None, spec=None, lock=None):
 
 def contents(envelope):
     return {file.path: file.content for file in envelope.files}
+
+
+def catalog_entities(files):
+    """With those that a Location leads Backstage to."""
+    entities = list(yaml.safe_load_all(files["catalog-info.yaml"]))
+    patterns = [target.removeprefix("./") for entity in entities for target in entity["spec"].get("targets", [])]
+    return entities + [yaml.safe_load(files[path]) for pattern in patterns for path in fnmatch.filter(files, pattern)]
 
 
 def files_of(document):

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from septet.workspace.lock_files import CURE, FOLDER, read_record
 from septet_core.errors import InputError
 from septet_core.names import fitted
-from septet_schemas.conventions import DERIVED
+from septet_schemas.conventions import DERIVED, GROUPS_DIR
 from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import File
 
@@ -104,8 +104,9 @@ def _filing(platform: ArchitectFacts) -> Callable[[str], str]:
         path = PurePosixPath(name)
         owners = [*(homes.get(str(parent)) for parent in path.parents), path.parent.name]
         owners += [path.name.partition(".")[0], _OWN_FILE.sub(r"\1", path.name)]
-        # No member's name starts with an underscore.
-        return next((owner for owner in owners if owner in members), fitted("_" + "+".join(path.parent.parts), 100))
+        # Two branches may each add a group. No member's name starts with an underscore.
+        shared = path.with_suffix("") if path.parent.match(GROUPS_DIR) else path.parent
+        return next((owner for owner in owners if owner in members), fitted("_" + "+".join(shared.parts), 100))
 
     return record_of
 

@@ -1,5 +1,6 @@
 """Carries edits along with blocks that Septet now writes to another file, as when it splits one."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -8,7 +9,11 @@ from pathlib import PurePosixPath
 from septet.workspace.disk import Disk
 from septet.workspace.homes import Files
 from septet.workspace.outline import Block, outline
+from septet_schemas.conventions import CATALOG_FILE, GROUPS_DIR
 from septet_schemas.outputs import File
+
+_DOCUMENTS = re.compile(r"^---\n", re.MULTILINE)
+_GROUP = re.compile(r"""^kind: Group\nmetadata:\n(?: .*\n)*? +name: ["']?([\w-]+)""", re.MULTILINE)
 
 
 def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]) -> dict[str, str]:
@@ -32,7 +37,29 @@ def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]
             yours[path] = _with_an_entry_for_each_folder(path, str(text), wanted[path].content)
             content = _with_an_entry_for_each_folder(path, base[path].content, wanted[path].content)
             base[path] = base[path].model_copy(update={"content": content})
+    for path in [path for path in base if PurePosixPath(path).name == CATALOG_FILE and path in wanted]:
+        if (text := disk.text(path)) not in (None, base[path].content):
+            yours |= _with_groups_apart(path, str(text), disk, base, wanted)
     return yours
+
+
+def _with_groups_apart(origin: str, text: str, disk: Disk, base: Files, wanted: Files) -> dict[str, str]:
+    """Backstage's groups are documents of one file in format 1, and files of their own since."""
+    old, own = (_DOCUMENTS.split(whole) for whole in (base[origin].content, text))
+    yours = {}
+
+    def path_of(document: str) -> str | None:
+        found = _GROUP.search(document)
+        return found and str(PurePosixPath(origin).parent / GROUPS_DIR / f"{found[1]}.yaml")
+
+    for document in list(old):
+        if (target := path_of(document)) and target in wanted and target not in base and not disk.has(target):
+            base[target] = wanted[target].model_copy(update={"content": document})
+            old.remove(document)
+            if edited := next((edited for edited in own if path_of(edited) == target), None):
+                yours[target] = own.pop(own.index(edited))
+    base[origin] = base[origin].model_copy(update={"content": "---\n".join(old)})
+    return yours | {origin: "---\n".join(own)}
 
 
 def _with_an_entry_for_each_folder(path: str, text: str, wanted: str) -> str:
