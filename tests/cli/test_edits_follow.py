@@ -144,3 +144,21 @@ def test_an_edit_to_dependabots_entry_for_several_services_reaches_each_of_them(
     labelled = [(entry["package-ecosystem"], entry["directories"]) for entry in updates if "labels" in entry]
     assert labelled == [("pip", ["/services/api"]), ("pip", ["/services/web"])]
     assert (tmp_path / name).read_text().count("/services/api") == 2
+
+
+def test_a_job_is_not_parted_from_the_anchor_that_it_uses(released):
+    edit(
+        released / ".gitlab-ci.yml",
+        "service-checkout:\n",
+        ".mine: &mine {when: manual}\nservice-checkout:\n  <<: *mine\n",
+    )
+    before = tree(released)
+    assert "use `extends`" in run(released, "update", code=1)["conflicts"][".gitlab-ci.yml"]
+    assert tree(released) == before
+
+
+def test_a_derived_file_that_was_only_reformatted_is_written_anew(released):
+    page = released / "portal/site/index.html"
+    page.write_text(page.read_text().replace("><", ">\n  <"))
+    assert "portal/site/index.html had been reformatted, and is written anew" in run(released, "update")["warnings"]
+    assert run(released, "update")["edited"] == []

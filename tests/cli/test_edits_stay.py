@@ -1,6 +1,7 @@
 """Random edits to real generated files stay in their block through a change of the spec, or conflict."""
 
 import random
+import re
 from collections import Counter
 from copy import deepcopy
 
@@ -45,8 +46,8 @@ def test_no_edit_moves_to_another_block(ci, history_seed):
             outcomes[bool(merged.conflicts)] += 1
             if not merged.conflicts:
                 assert block_of(path, merged.text, "mine1x") == block_of(path, yours, "mine1x"), path
-                theirs = set(merged.text.split()) - set(yours.split())
-                assert theirs >= set(new[path].split()) - set(old[path].split()), path
+                found, before, wanted = (set(re.findall(r"[\w-]+", t)) for t in (merged.text, old[path], new[path]))
+                assert found >= wanted - before, path
                 assert kind_of(path) != "tf" or hcl_reader.parse(merged.text).inner
     print(f"{outcomes[False]} merged, {outcomes[True]} conflicted")
     assert outcomes[False] > 2 * outcomes[True] > 0

@@ -238,3 +238,36 @@ def test_the_cost_grows_in_step_with_the_edited_services():
         return pstats.Stats(profile).total_calls
 
     assert calls(500) < 11 * calls(50)
+
+
+def test_a_block_of_code_is_not_taken_for_another_with_the_same_opening():
+    def step(call, *handling):
+        return f"err = {call}()\nif err != nil {{\n" + "".join(f"\t{line}\n" for line in handling) + "}\n"
+
+    base, ours = step("a", "log()", "return"), step("a", "undo()", "log()", "return")
+    for first, last in (("", step("z", "log()", "return")), (step("z", "log()", "return"), "")):
+        merged = merge("a.go", base, first + step("a", "log()", "return 1") + last, ours)
+        assert merged == (first + step("a", "undo()", "log()", "return 1") + last, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "yours", "ours"),
+    [
+        ("a.yaml", "- to: db\n  port: 1\n", "- to: db\n  port: 2\n", "- to: orders-db\n  port: 1\n"),
+        ("a.yaml", "- to: db1\n  port: 1\n", "- to: db1\n  port: 2\n", "- to: db2\n  port: 1\n"),
+        ("a.js", "x = {\n  b: 2\n}\n", "x = {\n  b: 2,\n  c: 3\n}\n", "x = {\n  b: 5\n}\n"),
+        ("a.py", "a()\nb()\n", "try:\n    a()\n    b()\nfinally:\n    pass\n", "a()\nc()\nb()\n"),
+        ("Dockerfile", "USER 1\nEXPOSE 1\n", "USER 1\nRUN x\nEXPOSE 1\n", "USER 2\nEXPOSE 2\n"),
+        ("a.yaml", "run: |\n  a\n", "run: |\n  a\n  b\n", "run: |\n  a\n  c\n"),
+        ("a.py", "a()\n", "a()\n@get(1)\ndef f():\n    pass\n", "a()\n@get(2)\ndef f():\n    pass\n"),
+    ],
+    ids=["a longer name", "another number", "a needed comma", "wrapped", "both neighbours", "a script", "decorators"],
+)
+def test_changes_that_would_merge_into_something_else_conflict(path, base, yours, ours):
+    assert merge(path, base, yours, ours).conflicts
+
+
+def test_blocks_of_one_name_are_told_apart_by_what_they_hold():
+    text = "require (\n\ta v{}\n{})\n\nrequire (\n\tb v1\n{})\n".format
+    merged = merge("go.mod", text(1, "", ""), text(2, "", ""), text(1, "\tc v1\n", "\td v1\n"))
+    assert merged == (text(2, "\tc v1\n", "\td v1\n"), 0)

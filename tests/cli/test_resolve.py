@@ -5,6 +5,7 @@ import shutil
 import pytest
 import yaml
 
+from septet.branches.specs import merge_specs
 from tests.support.cli import septet
 from tests.support.edits import SPEC, append, edit
 from tests.support.git import Repository
@@ -192,3 +193,41 @@ def test_adding_a_service_is_a_small_change_to_review(tmp_path):
     rows = [line.split("\t") for line in listing.splitlines()]
     assert 0 < len(rows) <= 10
     assert sum(int(added) + int(deleted) for added, deleted, _ in rows) <= 80
+
+
+def test_a_second_run_follows_a_change_to_the_merged_spec_and_keeps_an_edit_made_in_between(repository):
+    both(repository, [ADD_MAIL], [ADD_MAPS])
+    repository.septet("resolve")
+    in_compose("api", "init: true")(repository.folder)
+    edit(repository.folder / SPEC, "  maps:", "  atlas:")
+    assert repository.septet("resolve")["kept"].keys() <= {"services/maps"}
+    finish(repository)
+    services = yaml.safe_load(repository.read("compose.yaml"))["services"]
+    assert ("maps" in services, "atlas" in services, services["api"]["init"]) == (False, True, True)
+    assert repository.septet("update")["edited"] == ["compose.yaml"]
+
+
+def test_a_file_that_moves_with_a_rename_keeps_its_bytes_and_its_run_bit(repository):
+    def add_a_program(folder):
+        (folder / "services/api/tool").write_bytes(b"\x89\r\n\x1a\n\0\n\n")
+        (folder / "services/api/tool").chmod(0o755)
+
+    repository.git("config", "merge.directoryRenames", "false")
+    both(repository, [["rename", "api", "core"], ADD_MAIL], [add_a_program, ADD_MAPS])
+    repository.septet("resolve")
+    finish(repository)
+    assert repository.files()["services/core/tool"] == (b"\x89\r\n\x1a\n\0\n\n", True)
+
+
+def test_the_order_of_release_is_kept_or_left_to_the_user():
+    spec = "services:\n  api: {{}}\n{}".format
+    ours = spec("environments:\n  staging: {}\n  production: {region: us-east1}\n")
+    theirs = spec("environments:\n  dev: {}\n  staging: {}\n  production: {}\n")
+    merged = merge_specs(spec(""), ours, theirs, ("a", "b"))
+    assert list(yaml.safe_load(merged.text)["environments"].items()) == [
+        ("dev", {}),
+        ("staging", {}),
+        ("production", {"region": "us-east1"}),
+    ]
+    backwards = spec("environments:\n  production: {}\n  staging: {}\n")
+    assert merge_specs(spec(""), backwards, theirs, ("a", "b")).disagreements

@@ -72,7 +72,14 @@ def test_the_platform_goes_beside_their_files_and_needs_no_second_survey(shop):
     after = snapshot(shop)
     assert {path: after[path] for path in before} == before
     new = {path: content for path, (content, _) in after.items() if path not in before}
-    assert {path.split("/")[0] for path in new} == {"platform", "platform-config.yaml", "idp", ".septet", ".github"}
+    assert {path.split("/")[0] for path in new} == {
+        "platform",
+        "platform-config.yaml",
+        "idp",
+        ".septet",
+        ".github",
+        ".prettierignore",
+    }
     assert not [path for path, content in new.items() if b"their-value" in content]
     assert {"root-user", "literal-secret"} < {found["rule"] for found in run["findings"] if found.get("inherited")}
     assert {item["file"] for item in run["to_add"]} == {".github/workflows/platform.yml"}

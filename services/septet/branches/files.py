@@ -5,10 +5,11 @@ All that still differs between the three is then what people did by hand.
 
 from dataclasses import dataclass, field
 
+from septet.branches.baseline import Baseline
 from septet.branches.sides import Side
 from septet.workspace.disk import Disk, Write, encode
 from septet.workspace.lock_files import FOLDER, MARKER
-from septet.workspace.merge import CONFLICT, merge
+from septet.workspace.merge import CONFLICT, merge, one_side
 from septet_schemas.conventions import SPEC_FILE
 from septet_schemas.outputs import File
 
@@ -18,6 +19,7 @@ class Outcome:
     """The mappings of sentences are by path."""
 
     writes: dict[str, Write | None] = field(default_factory=dict)
+    merged: dict[str, str | None] = field(default_factory=dict)  # Before the user's work since git stopped.
     settled: list[str] = field(default_factory=list)
     conflicts: dict[str, str] = field(default_factory=dict)
     kept: dict[str, str] = field(default_factory=dict)
@@ -26,14 +28,14 @@ class Outcome:
 @dataclass(frozen=True)
 class FileMerger:
     sides: tuple[Side, Side, Side]  # The base, ours and theirs.
-    as_left: Disk
+    baseline: Baseline
     disk: Disk
     labels: tuple[str, str]
 
     def decide(self) -> Outcome:
         base, ours, theirs = self.sides
         outcome = Outcome()
-        for path in sorted((base.paths | ours.paths | theirs.paths) - {SPEC_FILE}):
+        for path in sorted((base.paths | ours.paths | theirs.paths | self.baseline.of_septet.keys()) - {SPEC_FILE}):
             if not path.startswith(f"{FOLDER}/") and not self.disk.obstacle(path):
                 self._decide(path, outcome)
         for path, why in (ours.changes.kept | theirs.changes.kept).items():
@@ -49,7 +51,8 @@ class FileMerger:
 
     def _decide(self, path: str, outcome: Outcome) -> None:
         text, problem = self._merged(path)
-        if (current := self.disk.text(path)) not in (text, self.as_left.text(path)):
+        outcome.merged[path] = text
+        if (current := self.disk.text(path)) not in (text, self.baseline.text(path)):
             text, problem = self._with_the_users_work(path, current, text, outcome), None
         if text is not None and (marker := MARKER.search(text)) and not self._is_its_own(path, marker[0]):
             problem = f"has changes that disagree, from line {text.count(chr(10), 0, marker.start()) + 1}"
@@ -61,8 +64,15 @@ class FileMerger:
         if text is None and current is not None:
             outcome.writes[path] = None
         elif text is not None and text != current:
-            like = next(filter(None, (disk.raw(path) for disk in (self.disk, *(s.after for s in self.sides)))), None)
-            outcome.writes[path] = Write(encode(text, like), right if left == old else left)
+            outcome.writes[path] = Write(self._encoded(path, text), right if left == old else left)
+
+    def _encoded(self, path: str, text: str) -> bytes:
+        """A version that wins whole keeps its bytes, since it need not be text."""
+        disks = [side.after for side in self.sides]
+        whole = next((disk.raw(path) for disk in disks if disk.text(path) == text), None)
+        if whole is not None and ("\0" in text or self.disk.raw(path) is None):
+            return whole
+        return encode(text, like=next(filter(None, (disk.raw(path) for disk in (self.disk, *disks))), None))
 
     def _is_its_own(self, path: str, marker: str) -> bool:
         return marker in (self.sides[1].before.text(path) or "")
@@ -78,17 +88,18 @@ class FileMerger:
         return merge(path, base or "", ours, theirs, labels=self.labels).text, None
 
     def _with_the_users_work(self, path: str, current: str | None, text: str | None, outcome: Outcome) -> str | None:
-        """For a file that has been changed since git left it, by the user or by an earlier run of this."""
-        as_left = self.as_left.text(path)
-        is_disputed = text is not None and bool(MARKER.search(text))
-        if as_left is not None and MARKER.search(as_left):
+        """For a file that the user has changed since git stopped."""
+        before, is_marked = self.baseline.text(path), bool(MARKER.search(current or ""))
+        if before is not None and MARKER.search(before) and path not in self.baseline.of_septet:
             # To take one branch's version is to choose its edits, and not to do without the other's services.
             chosen = (side.after.text(path) for side in self.sides[1:] if current == side.before.text(path))
             if (updated := next(chosen, None)) is not None and not MARKER.search(updated):
                 return updated
-        elif as_left is not None and current is not None and text is not None and not is_disputed:
-            return merge(path, as_left, current, text).text
-        if not is_disputed and current is not None and not MARKER.search(current):
+        elif before is not None and current is not None and text is not None and not is_marked:
+            if MARKER.search(before):  # The user has settled those.
+                before, text = one_side(before, 0), one_side(text, 0)
+            return merge(path, before, current, text).text
+        if current is not None and not is_marked and not MARKER.search(text or ""):
             outcome.kept[path] = "stays as you have resolved it; check that it has what both branches added"
         return current
 

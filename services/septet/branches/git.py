@@ -95,7 +95,7 @@ def operation_in(git: Git) -> Operation:
         raise InputError("this merges several branches at once; run `git merge --abort`, and merge them one by one")
     base = git.find("merge-base", "HEAD", head) if head == "MERGE_HEAD" else git.object(f"{head}^")
     base, theirs = (head, str(base)) if head == "REVERT_HEAD" else (base, head)
-    if (as_left := git.object("AUTO_MERGE") or git.find("write-tree")) is None:
+    if (as_left := git.object("AUTO_MERGE")) is None:
         raise InputError(
             "git kept no record of what it merged; use git 2.34 or later with its default strategy, and start again"
         )

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from septet.branches.baseline import Baseline
 from septet.branches.files import FileMerger, Outcome
 from septet.branches.git import Git, operation_in
 from septet.branches.sides import Side
@@ -26,7 +27,7 @@ class Resolution:
         self.operation = operation = operation_in(self.git)
         revisions = {"base": operation.base, "ours": operation.ours, "theirs": operation.theirs}
         self.copies = [self.git.check_out(revision, scratch / name) for name, revision in revisions.items()]
-        self.as_left = Disk(self.git.check_out(operation.as_left, scratch / "as-left"))
+        self.baseline = Baseline(self.git, operation, self.git.check_out(operation.as_left, scratch / "as-left"))
         for copy, label in zip(self.copies[1:], operation.labels, strict=True):
             if not (copy / SPEC_FILE).is_file():
                 raise InputError(f"{label} has no {SPEC_FILE} here, so there are no two platforms to merge")
@@ -35,7 +36,7 @@ class Resolution:
         """The spec is written at once, so that the user can mend it if the two changes do not go together."""
         disk, outcome = Disk(self.folder), Outcome()
         text, where = disk.text(SPEC_FILE) or "", ""
-        if text == self.as_left.text(SPEC_FILE):
+        if text == self.baseline.of_git.text(SPEC_FILE):
             base, ours, theirs = (Disk(copy).text(SPEC_FILE) or "" for copy in self.copies)
             text, disagreements = merge_specs(base, ours, theirs, self.operation.labels)
             where = f" on {', '.join(disagreements)}"
@@ -60,10 +61,11 @@ class Resolution:
         base, ours, theirs = (
             Side(copy, envelope, label) for copy, label in zip(self.copies, ("their base", *labels), strict=True)
         )
-        merger = FileMerger((base, ours, theirs), self.as_left, disk, labels)
+        merger = FileMerger((base, ours, theirs), self.baseline, disk, labels)
         outcome, unmerged = merger.decide(), set(self.git.unmerged())
         records = record_writes(disk, envelope, applied_by(envelope), merger.generated())
         commit(self.folder, {**outcome.writes, **records}, disk.seen)
+        self.baseline.save(outcome.merged)
         # What the user has changed in a file that needed nothing is theirs to stage.
         done = [path for path in outcome.settled if path in outcome.writes or path in unmerged]
         self.git.stage([SPEC_FILE, *done, *records, *(path for path in unmerged if is_within(path, FOLDER))])

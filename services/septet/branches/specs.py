@@ -47,10 +47,17 @@ def merge_specs(base: str, ours: str, theirs: str, labels: tuple[str, str]) -> M
         written = {*_COMMENT.findall(ours), *_COMMENT.findall(theirs)} - set(_COMMENT.findall(base))
         for side in (0, 1):
             text = rewrite(one_side(by_lines.text, side), wishes[0], SPEC_FILE, base)
-            if written <= set(_COMMENT.findall(text)):
+            if written <= set(_COMMENT.findall(text)) and _keeps_the_order_of_release(_data(text), *data):
                 return MergedSpec(text, [])
     marked = by_lines if by_lines.conflicts else every_difference(ours, theirs, labels)
-    return MergedSpec(marked.text, disagreements or ["its comments or layout"])
+    return MergedSpec(marked.text, disagreements or ["its comments or the order of its environments"])
+
+
+def _keeps_the_order_of_release(*specs: Any) -> bool:
+    """Of each side that has changed it. The first spec is the merged one, and the second the base."""
+    merged, base, *sides = (list(spec.get("environments") or {}) for spec in specs)
+    orders = ([name for name in side if name in merged] for side in sides if side != base)
+    return all(order == [name for name in merged if name in order] for order in orders)
 
 
 def _data(text: str) -> Any:

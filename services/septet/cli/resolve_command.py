@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def resolve(folder: Folder = Path(), as_json: AsJson = False) -> None:
-    """Finish a git merge, rebase or cherry-pick: merge the specs, generate again, and keep both sides' edits."""
+    """Settle the platform's files in a git merge or rebase."""
     from septet.branches.resolution import Resolution
 
     with exclusive(folder) as was_undone, TemporaryDirectory(prefix="septet-") as scratch:

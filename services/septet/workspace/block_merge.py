@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
+from septet.workspace.block_matching import Matching
 from septet.workspace.outline import Block, Lines, words
 
-_IMPORT = re.compile(r"(import|from) .*[^({]\n|\n")
+_IMPORT = re.compile(r'(import|from) .*[^({]\n|\t(\w+ )?"[\w./-]+"\n|\n')
+_OPENS_A_SCRIPT = re.compile(r".*(: [|>][+-]?|- [|>][+-]?|<<-?\w+)\n")
 
 
 class Conflict(NamedTuple):
@@ -41,24 +42,28 @@ class BlockMerger:
         sides = ([Block(line.strip(), 0, [line]) for line in side] for side in (base, yours, ours))
         return replace(self, order_is_safe=True)._children(*sides)
 
-    def _block(self, base: Block, yours: Block, ours: Block) -> Pieces:
+    def _block(self, base: Block, yours: Block, ours: Block, is_a_guess: bool) -> Pieces:
         lead = self._remarks(base.lead, yours.lead, ours.lead)
         if (lines := _one_sided(base.body, yours.body, ours.body)) is not None:
             return [*lead, *lines]
         is_nested = base.children and yours.children and ours.children
-        if is_nested and (not base.is_anonymous or self._has_only_grown(base, ours)):
-            return [*lead, *_whole(base.head, yours.head, ours.head), *self._inside(base, yours, ours)]
+        if is_nested and (not is_a_guess or self._has_only_grown(base, ours)):
+            merger = replace(self, order_is_safe=False) if _OPENS_A_SCRIPT.fullmatch(base.head[0]) else self
+            return [*lead, *_whole(base.head, yours.head, ours.head), *merger._inside(base, yours, ours)]
         return [*lead, *_whole(base.body, yours.body, ours.body)]
 
     def _has_only_grown(self, base: Block, ours: Block) -> bool:
         """Without a name, a block is taken to be the same only while it keeps all its words. Numbers may change."""
-        before, after = (re.findall(r"[^\W\d]+", self.follow("".join(block.body))) for block in (base, ours))
+        before, after = (
+            re.findall(r"(?<![\w.-])(?!v?\d)[\w.-]+", self.follow("".join(block.body))) for block in (base, ours)
+        )
         remaining = iter(after)
         return all(word in remaining for word in before)
 
     def _children(self, *sides: list[Block]) -> Pieces:
         base: _Blocks = dict(enumerate(sides[0]))
-        yours, ours = self._identify(sides[0], sides[1], str), self._identify(sides[0], sides[2], self.follow)
+        matchings = [Matching(sides[0], side, self.order_is_safe, self.follow) for side in sides[1:]]
+        yours, ours = map(self._identify, matchings)
         if not self.order_is_safe and _is_reordered(yours) and _is_reordered(ours):
             return [Conflict(_lines(yours, yours), _lines(ours, ours))]
         # What is indented further would become a part of the block before it, so it goes first.
@@ -67,15 +72,16 @@ class BlockMerger:
         for is_common, group in groupby(order, lambda key: key in base and key in yours and key in ours):
             run = list(group)
             if is_common:
-                pieces += (piece for key in run for piece in self._block(base[key], yours[key], ours[key]))
+                for key in run:
+                    pieces += self._block(base[key], yours[key], ours[key], key in matchings[1].guessed)
             elif self._is_disputed(run, base, yours, ours):
                 pieces.append(Conflict(_lines(yours, run), _lines(ours, run)))
             else:
                 pieces += (piece for key in run for piece in _gone_or_new(base.get(key), yours.get(key), ours.get(key)))
         return pieces
 
-    def _identify(self, base: list[Block], side: list[Block], follow: Callable[[str], str]) -> _Blocks:
-        matched = _matches(base, side, follow)
+    def _identify(self, matching: Matching) -> _Blocks:
+        matched, side = matching.found, matching.side
         found: _Blocks = {}
         seen: Counter[Hashable] = Counter()
         after = None
@@ -100,7 +106,14 @@ class BlockMerger:
         # An addition may belong to what is deleted beside it, and two at one place may need a certain order.
         only_adds = [bool(new[side]) and not gone[side] for side in (0, 1)]
         is_at_odds = all(only_adds) or any(only_adds[side] and gone[~side] and not new[~side] for side in (0, 1))
+        is_at_odds |= _lies_between(new[0], gone[1], yours) or _lies_between(new[1], gone[0], ours)
         return is_at_odds and not all(map(_IMPORT.fullmatch, added))
+
+
+def _lies_between(new: set[Hashable], gone: set[Hashable], side: _Blocks) -> bool:
+    """Whether an addition has lost both of its neighbours, and so its place."""
+    kinds = "".join("n" if key in new else "g" if key in gone else " " for key in side) if new and gone else ""
+    return bool(re.search("gn+g", kinds))
 
 
 def _one_sided(base: Lines, yours: Lines, ours: Lines) -> Lines | None:
@@ -119,7 +132,7 @@ def _gone_or_new(base: Block | None, yours: Block | None, ours: Block | None) ->
     left, right = (block.lines if block else [] for block in (yours, ours))
     if base:
         return [] if not (left or right) or words(left or right) == words(base.lines) else [Conflict(left, right)]
-    if yours and ours and yours.meaning == ours.meaning:
+    if yours and ours and yours.meaning == ours.meaning and len({words(yours.lead), words(ours.lead)} - {()}) < 2:
         return [*(yours.lead if words(yours.lead) else ours.lead), *yours.body]
     return [Conflict(left, right)] if left and right else [*left, *right]
 
@@ -127,40 +140,6 @@ def _gone_or_new(base: Block | None, yours: Block | None, ours: Block | None) ->
 def _lines(side: _Blocks, keys: "list[Hashable] | set[Hashable] | _Blocks") -> Lines:
     wanted = set(keys)
     return [line for key, block in side.items() if key in wanted for line in block.lines] if wanted else []
-
-
-def _matches(base: list[Block], side: list[Block], follow: Callable[[str], str]) -> dict[int, int]:
-    """By its position in the side, a block's position in the base."""
-    matched: dict[int, int] = {}
-
-    def pair(old_key: Callable[[Block], Hashable], new_key: Callable[[Block], Hashable]) -> None:
-        """Those that are alone with their key among what is left."""
-        taken = set(matched.values())
-        old, new = defaultdict(list), defaultdict(list)
-        for index in (index for index in range(len(base)) if index not in taken):
-            old[old_key(base[index])].append(index)
-        for index in (index for index in range(len(side)) if index not in matched):
-            new[new_key(side[index])].append(index)
-        matched.update({new[key][0]: old[key][0] for key in old if key and len(old[key]) == len(new[key]) == 1})
-
-    def name(block: Block) -> Hashable:
-        return None if block.is_anonymous else block.name
-
-    def content(block: Block) -> Hashable:
-        return block.name, block.meaning
-
-    pair(name, name)
-    if len(matched) == min(len(base), len(side)):
-        return matched
-    pair(content, content)
-    if len(set(map(content, base))) < len(base) or len(set(map(content, side))) < len(side):
-        taken = set(matched.values())
-        before = [index if index in taken else content(block) for index, block in enumerate(base)]
-        after = [matched.get(index, content(block)) for index, block in enumerate(side)]
-        for old, new, size in SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks():
-            matched.update(zip(range(new, new + size), range(old, old + size), strict=True))
-    pair(lambda block: follow(block.name), lambda block: block.name)
-    return matched
 
 
 def _is_reordered(side: _Blocks) -> bool:

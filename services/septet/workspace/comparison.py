@@ -1,11 +1,12 @@
 """Compares a new platform with the folder and with what was last generated there, and decides each file."""
 
+import re
 from pathlib import Path
 
 from septet.workspace.applied import applied_by, last_applied
 from septet.workspace.changes import Changes, Options
 from septet.workspace.disk import Disk
-from septet.workspace.generated import read_generated, with_lines_from
+from septet.workspace.generated import is_derived, read_generated, with_lines_from
 from septet.workspace.lock_files import LOCK_FILE, MARKER, read_lock
 from septet.workspace.losses import find_losses, left_running
 from septet.workspace.overrides import overrides_match
@@ -23,6 +24,8 @@ from septet_schemas.conventions import SPEC_FILE, TEMPLATES_DIR
 from septet_schemas.envelope import Envelope
 from septet_schemas.outputs import File
 from septet_schemas.spec import Spec
+
+_WORD = re.compile(r"\w+")
 
 
 def spec_in(folder: Path) -> Spec | None:
@@ -81,7 +84,7 @@ class Comparison:
         if self.base and self.wanted.keys() - self.base.keys():
             from septet.workspace.regrouping import regroup
 
-            self.regrouped = regroup(self.disk, self.base, self.wanted, self.renames.follow)
+            self.regrouped = regroup(self.disk, self.base, self.wanted, self.renames.follow, self.changes)
 
     def _yours(self, path: str) -> str | None:
         return self.regrouped.get(path, self.disk.text(path))
@@ -161,7 +164,11 @@ class Comparison:
             changes.conflicts[path] = "is no longer text, so it cannot be merged; move it aside"
             return
         merged = merge(path, base.content, current, file.content, self.renames.follow)
-        if merged.conflicts and not self.options.is_update:
+        is_restated = merged.conflicts and is_derived(path, self.envelope.architecture.layout)
+        if is_restated and _WORD.findall(current.lower()) == _WORD.findall(base.content.lower()):
+            changes.warnings.append(f"{path} had been reformatted, and is written anew")
+            self._write(path, file.content, run_bit)
+        elif merged.conflicts and not self.options.is_update:
             changes.conflicts[path] = "has your edits where this run would change it; `septet update` marks the lines"
         else:
             self._write(path, merged.text, run_bit)

@@ -11,12 +11,14 @@ from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from pathlib import Path, PurePosixPath
 
+from septet.workspace.disk import is_within
 from septet.workspace.lock_files import CURE, FOLDER, read_record
 from septet_core.errors import InputError
 from septet_core.names import fitted
 from septet_schemas.conventions import DERIVED, GROUPS_DIR
 from septet_schemas.facts import ArchitectFacts
 from septet_schemas.outputs import File
+from septet_schemas.spec import Layout
 
 RECORDS = f"{FOLDER}/generated"
 # Format 1 kept every record here. The header that is left makes a Septet of that time ask to be upgraded.
@@ -86,13 +88,15 @@ def _digest(line: str) -> str:
     return urlsafe_b64encode(blake2b(line.encode(errors="replace"), digest_size=6).digest()).decode()
 
 
+def is_derived(path: str, layout: Layout) -> bool:
+    return any(is_within(path, layout.place(place).removesuffix("/")) for place in DERIVED)
+
+
 def render_generated(files: Iterable[File], platform: ArchitectFacts) -> dict[str, bytes]:
-    derived = [platform.layout.place(path) for path in DERIVED]
-    folders, record_of = tuple(path for path in derived if path.endswith("/")), _filing(platform)
-    records = defaultdict(list)
+    record_of, records = _filing(platform), defaultdict(list)
     for file in sorted(files, key=lambda file: file.path):
-        is_derived = file.path in derived or file.path.startswith(folders) or file.content.startswith(_UNKNOWN)
-        records[f"{RECORDS}/{record_of(file.path)}.txt"].append(_render_entry(file, is_derived).encode())
+        as_digests = is_derived(file.path, platform.layout) or file.content.startswith(_UNKNOWN)
+        records[f"{RECORDS}/{record_of(file.path)}.txt"].append(_render_entry(file, as_digests).encode())
     return {FORMAT_FILE: f"{_FORMAT_2}\n".encode()} | {path: b"\n".join(parts) for path, parts in records.items()}
 
 
@@ -111,9 +115,9 @@ def _filing(platform: ArchitectFacts) -> Callable[[str], str]:
     return record_of
 
 
-def _render_entry(file: File, is_derived: bool) -> str:
+def _render_entry(file: File, as_digests: bool) -> str:
     """Prefixed line by line, so that no content can end an entry."""
     flags = [flag for flag in ("executable", "starter") if getattr(file, flag)]
     *whole, rest = file.content.split("\n")
-    lines = [f"~{_digest(line)}" if is_derived else f"|{line}" for line in [*whole, *([rest] if rest else [])]]
+    lines = [f"~{_digest(line)}" if as_digests else f"|{line}" for line in [*whole, *([rest] if rest else [])]]
     return "\n".join([" ".join(["===", file.path, *flags]), *lines, *([_NO_FINAL_NEWLINE] if rest else [])]) + "\n"

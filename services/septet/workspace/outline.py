@@ -19,6 +19,7 @@ _KEY = re.compile(r"""\s*(- +)?("[^"]*"|'[^']*'|(?:\w+ )*[\w./@\[\]-]+)\s*(?::(?
 _TAG = re.compile(r"\s*<([\w.:-]+)>")
 _DECLARATION = re.compile(r"\s*((?:[\w<>\[\]]+ )+\w+)\(")
 _CONTROL = re.compile(r"\s*(if|elif|else|for|while|switch|case|catch|except|with|return|await|assert)\b.*[:{(]\s*$")
+_CONTINUATION = re.compile(r"\s*(\} *(else|catch|finally)\b|(else|finally):\s*$|(elif|except)\b.*:\s*$)")
 # What names an item of a list, best first.
 _NAMING_KEYS: tuple[str, ...] = (
     "job_name",
@@ -84,8 +85,10 @@ def format_of(path: str) -> str:
 def words(lines: Iterable[str]) -> tuple[str, ...]:
     """What is left when a formatter's choices are taken out: spaces, line breaks, the style of quotes, last commas."""
     found = [_plain(word) for line in lines for word in _WORD.findall(line)]
-    following = [*found[1:], "}"]
-    return tuple(word for word, after in zip(found, following, strict=False) if word != "," or after not in ")]}")
+    following = [*found[1:], "end"]  # A comma at the very end may be needed by what comes next.
+    return tuple(
+        word for word, after in zip(found, following, strict=False) if word != "," or after not in (")", "]", "}")
+    )
 
 
 def _plain(word: str) -> str:
@@ -154,7 +157,8 @@ def _indent(line: str) -> int:
 
 def _nest(rows: list[_Row]) -> tuple[list[Block], Lines]:
     """The blocks, and the remarks after the last."""
-    blocks, start = [], 0
+    blocks: list[Block] = []
+    start = 0
     while (at := next((i for i in range(start, len(rows)) if not rows[i].is_remark), None)) is not None:
         row = rows[at]
         stop = next((i for i in range(at + 1, len(rows)) if _ends(rows[i], row)), len(rows))
@@ -165,6 +169,8 @@ def _nest(rows: list[_Row]) -> tuple[list[Block], Lines]:
         children, tail = _nest(rows[at + 1 : end])
         tail += [rows[stop].text] if is_closed else []
         name, is_anonymous = (row.name, row.text.lstrip().startswith("```")) if row.name else _name(row.text, children)
+        if blocks and _CONTINUATION.match(row.text):
+            name = f"{blocks[-1].name} {name}"
         lead = [above.text for above in rows[start:at]]
         blocks.append(Block(name, row.level, [row.text], children, lead, tail, is_anonymous))
         start = end + is_closed

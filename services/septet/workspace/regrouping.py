@@ -6,17 +6,19 @@ from dataclasses import replace
 from functools import cache
 from pathlib import PurePosixPath
 
+from septet.workspace.changes import Changes
 from septet.workspace.disk import Disk
 from septet.workspace.homes import Files
 from septet.workspace.outline import Block, outline
 from septet_schemas.conventions import CATALOG_FILE, GROUPS_DIR
 from septet_schemas.outputs import File
 
+_ANCHOR = re.compile(r"(?:[:\[,-] +|\[)[&*][\w-]+(?=[\s,\]])")
 _DOCUMENTS = re.compile(r"^---\n", re.MULTILINE)
 _GROUP = re.compile(r"""^kind: Group\nmetadata:\n(?: .*\n)*? +name: ["']?([\w-]+)""", re.MULTILINE)
 
 
-def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]) -> dict[str, str]:
+def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str], changes: Changes) -> dict[str, str]:
     """Moves the blocks in `base`, and returns the user's text of each file with the same blocks moved."""
 
     @cache
@@ -32,6 +34,10 @@ def regroup(disk: Disk, base: Files, wanted: Files, follow: Callable[[str], str]
                 continue
             if target := homes(_scope(origin)).get(name) or homes(_scope(origin)).get(follow(name)):
                 _carry(name, origin, target, disk, base, wanted, yours)
+                if not origin.endswith(".tf") and _ANCHOR.search(yours.get(target, "")):
+                    changes.conflicts[origin] = (
+                        f"has a YAML anchor or alias in {name}, which moves to {target}; use `extends` in its place"
+                    )
     for path in (path for path in base.keys() & wanted.keys() if path.endswith(".github/dependabot.yml")):
         if (text := disk.text(path)) not in (None, base[path].content):
             yours[path] = _with_an_entry_for_each_folder(path, str(text), wanted[path].content)

@@ -4,9 +4,11 @@ A merge goes by how a file is laid out. In one that is laid out unusually, it co
 under the wrong service.
 """
 
+import ast
 import json
 import re
 import tomllib
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -31,7 +33,7 @@ def order_is_safe(path: str) -> bool:
 
 def is_sound(path: str, base: str, yours: str, ours: str, merged: str, follow: Callable[[str], str]) -> bool:
     """Whether the merged data has each side's changes and no others. `follow` gives a text with today's names."""
-    if (read := _reader(path)) is None:
+    if (read := _read_python if path.endswith(".py") else _reader(path)) is None:
         return True
     before, left, right, result = (_count(read, text, follow) for text in (base, yours, ours, merged))
     if before is None or left is None or right is None:
@@ -49,7 +51,7 @@ def _allowed(before: int, left: int, right: int) -> set[int]:
 def _count(read: Callable[[str], Any], text: str, follow: Callable[[str], str]) -> Counter[Leaf] | None:
     try:
         return Counter((*map(follow, leaf[:-1]), leaf[-1]) for leaf in _leaves(read(text), ()))
-    except (ValueError, yaml.YAMLError, ElementTree.ParseError, RecursionError):
+    except (ValueError, SyntaxError, yaml.YAMLError, ElementTree.ParseError, RecursionError):
         return None
 
 
@@ -112,6 +114,13 @@ def _read_hcl(text: str) -> Any:
         return [*statements, *({" ".join(inner.header): plain(inner)} for inner in body.inner)]
 
     return plain(hcl_reader.parse(text))
+
+
+def _read_python(text: str) -> Any:
+    """Only whether it is valid."""
+    with warnings.catch_warnings(action="ignore"):
+        ast.parse(text)
+    return {}
 
 
 def _read_pins(text: str) -> Any:
