@@ -113,7 +113,8 @@ class Team:
         for word, (folder, block) in self.edits.items():
             (path,) = (path for path, text in texts.items() if word in text)
             assert with_first_names(block_of(path, texts[path], word)) == with_first_names(block), (path, word)
-            assert "gitlab-ci" in path or with_first_names(path.rpartition("/")[0]) == with_first_names(folder)
+            is_split_off = path.startswith((".gitlab/triggers/", "portal/groups/"))
+            assert is_split_off or with_first_names(path.rpartition("/")[0]) == with_first_names(folder)
 
 
 @pytest.mark.slow
