@@ -101,3 +101,8 @@ def test_a_run_leaves_a_deployed_loss_to_an_update(tmp_path):
     assert "needs `septet update --yes`" in septet("run", "-o", tmp_path, code=1).err
     assert septet("update", "-C", tmp_path, "--json", code=1).json["status"] == "unconfirmed"
     assert tree(tmp_path) == before
+
+
+def test_an_extension_that_needs_an_image_of_another_system_is_a_loss():
+    assert "may not read its old data" in " ".join(losses("version: 17", "version: 17, extensions: [vector]"))
+    assert losses("version: 17", "version: 17, extensions: [postgis]") == []
