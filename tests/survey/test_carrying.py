@@ -58,6 +58,21 @@ def test_a_value_that_nothing_defines_is_asked_for(tmp_path):
     assert (found.service["secrets"], "FEED" in found.service.get("env", {})) == (["FEED"], False)
 
 
+@pytest.mark.parametrize("other", ["compose.yaml", "compose.dev.yaml"])
+def test_what_production_leaves_open_has_the_other_files_plain_value_locally(tmp_path, other):
+    values = {"TOKEN_MINUTES": "30", "COLOUR": "teal", "MAIL_PASSWORD": "marker", "FEED_URL": "http://feed:80"}
+    files = app("COLOUR") | {
+        other: compose({"environment": values})["compose.yaml"],
+        "compose.prod.yaml": compose({"environment": {name: f"${{{name}}}" for name in values}})["compose.yaml"],
+    }
+    found = adopted(tmp_path, files)
+    assert found.service["local"]["env"] == {"TOKEN_MINUTES": "30", "COLOUR": "teal"}
+    assert ("COLOUR" in found.service["secrets"], "COLOUR" in found.service["env"]) == (True, False)
+    assert not found.reports(place_of(files, other, "COLOUR"))
+    assert found.reports(place_of(files, other, "MAIL_PASSWORD") + "MAIL_PASSWORD gives way")
+    assert b"marker" not in found.survey.to_json()
+
+
 @pytest.mark.parametrize(
     "content",
     [

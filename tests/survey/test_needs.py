@@ -92,6 +92,18 @@ CASES = {
         node("pg", "redis", source="redis.get()") | beside("postgres"),
         ["postgres"],
     ),
+    "a cache in the base Compose file, under one for production": (
+        node("pg", "redis", source="redis.get()")
+        | beside("postgres", "redis", waits_for="postgres")
+        | {"compose.prod.yaml": "services:\n  web: {restart: always}\n"},
+        ["postgres", "redis"],
+    ),
+    "a cache in a Compose file that only offers it": (
+        node("pg", "redis", source="redis.get()")
+        | beside("postgres")
+        | {"compose.redis.yaml": beside("redis")["compose.yaml"]},
+        ["postgres"],
+    ),
     "a broker that it is given, and asks about": (
         node("amqplib", source="if (process.env.AMQP_URL) {\n}") | beside("rabbitmq"),
         ["rabbitmq"],

@@ -75,6 +75,7 @@ def _fill(known: Container, new: Container) -> None:
         for setting in new.stated:
             setting.omit("is in a file for another datastore, which the main Compose file does not choose")
         return
+    known.other_files.append(new.file)
     known.variables = overlay(new.variables, known.variables)
     known.mounts = merged_mounts(new.mounts, known.mounts)
     known.unread_env_files += new.unread_env_files

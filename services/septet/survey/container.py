@@ -53,6 +53,7 @@ class Container:
     healthcheck: str = ""
     keys: dict[str, Setting] = field(default_factory=dict)  # Its other settings, by their own names.
     stated: list[Setting] = field(default_factory=list, repr=False)  # All of them, overridden ones too.
+    other_files: list[str] = field(default_factory=list)  # They name it too, and fill its gaps.
     is_optional: bool = False
     runs_once: bool = False
     is_manifest: bool = False
@@ -69,6 +70,9 @@ class Container:
     def omit(self, why: str, *keys: str) -> None:
         for key in filter(self.keys.__contains__, keys):
             self.keys[key].omit(why)
+
+    def shares_a_file_with(self, other: "Container") -> bool:
+        return not {self.file, *self.other_files}.isdisjoint([other.file, *other.other_files])
 
     @property
     def environment(self) -> dict[str, str]:

@@ -104,6 +104,8 @@ def overlay(lower: Mapping[str, Setting], upper: Mapping[str, Setting]) -> dict[
         loser, winner = lower[name], upper[name]
         if loser is winner or loser in winner.made_from or winner in loser.made_from:
             continue
+        if winner.unresolved and not winner.fallback:
+            winner.fallback = loser.fallback if loser.unresolved else loser
         if loser.value == winner.value:
             winner.made_from.append(loser)
         else:

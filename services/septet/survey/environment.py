@@ -112,6 +112,10 @@ class Environment:
             return None
         if not value and not setting.is_secret and not is_sample and not self.reads.variables.get(name):
             return setting.omit("is empty")
+        if (fallback := setting.fallback) and _is_plain(name, fallback):
+            # A deployment is given its own value, so the other file's is for the local stack alone.
+            draft.local_env[name] = fallback.value
+            fallback.carry()
         if setting.unresolved or not (value or setting.is_secret) or (is_sample and is_placeholder(value)):
             return self._ask_if_needed(name, setting, "has no value, and the service seems to run without one")
         if is_secret(name, setting):
@@ -238,3 +242,10 @@ class Environment:
                 local.setdefault("random_secrets", []).append(name)
             elif sample and sample.value and not sample.unresolved and re.fullmatch(r"[\w./-]+", sample.file, re.ASCII):
                 local.setdefault("secrets_from", {}).setdefault(sample.file, []).append(name)
+
+
+def _is_plain(name: str, setting: Setting) -> bool:
+    """It is a real value, and neither a secret nor an address that the platform would change."""
+    value = setting.value
+    is_address = destination_of(name, value) or any(as_template(value, kind) for kind in SCHEMES)
+    return bool(value) and not (is_address or is_placeholder(value) or is_secret(name, setting))

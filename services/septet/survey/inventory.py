@@ -28,6 +28,7 @@ class Setting:
     is_secret: bool = False  # Its file says so, whatever its name and value look like.
     unresolved: list[str] = field(default_factory=list)  # Variables in its value that nothing defines.
     made_from: list["Setting"] = field(default_factory=list)
+    fallback: "Setting | None" = None  # What another file sets it to, where this one leaves it unresolved.
     is_carried: bool = False
     remark: str | None = None
 

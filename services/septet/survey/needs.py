@@ -152,7 +152,8 @@ class Needs:
     def _is_optional(self, kind: str) -> bool:
         """Programs often do without a cache, and seldom without their broker."""
         is_required = any(read.is_required for read in self.connections.addresses(kind))
-        if is_required or self._is_in_its_file(kind) or self.connections.is_sampled(kind):
+        is_beside_it = self.container and any(map(self.container.shares_a_file_with, self._offered(kind)))
+        if is_required or is_beside_it or self.connections.is_sampled(kind):
             return False
         if self.app.embedded and set(_SQL) <= self.app.drivers.keys():
             return True  # It is made to run alone, and has a client for whatever its users may have.
