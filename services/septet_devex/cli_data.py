@@ -91,6 +91,7 @@ def _service(service: Service, platform: ArchitectFacts, infrastructure: Infrast
         "uses": {link.name: link.variable for link in service.uses},
         "calls": [link.name for link in service.calls],
         "secrets": service.secrets,
+        **({"set_locally": names} if (names := sorted({*service.secrets} & {*(local.env or {})})) else {}),
         "files": (service.files or {}) | (local.files or {}),
         "localhost": sorted(local.localhost or {}),
         "hardened": service.is_hardened_locally and service.runtime == CONTAINER,

@@ -38,6 +38,13 @@ def test_random_example_and_fixed_values_are_written_and_an_old_one_is_kept(tmp_
     assert str(outside) in tools.run(folder / "idp", "open", "grafana", "--dry-run").stdout
 
 
+def test_a_secret_is_asked_for_unless_local_env_gives_it_to_all_that_list_it(tmp_path):
+    web = {"secrets": ["MINUTES", "SHARED"], "local": {"env": {"MINUTES": "30", "SHARED": "one"}}}
+    folder = write(build(spec={"name": "shop", "services": {"web": web, "api": {"secrets": ["SHARED"]}}}), tmp_path)
+    said = tools.run(folder / "idp", "init").stderr
+    assert (said.endswith(".env: SHARED\n"), "MINUTES" in said + (folder / ".env").read_text()) == (True, False), said
+
+
 def test_an_earlier_env_file_at_the_root_moves_out_whole(tmp_path, outside):
     folder = platform_with(tmp_path)
     text = "# Put a value that holds $ or # in 'single quotes'.\nLOCAL_DB_PASSWORD=old\n# mine\nEXTRA='a\nb'\nKEY=k\n"

@@ -64,10 +64,18 @@ def missing_passwords(project: Project) -> list[str]:
     return [name for name in project.data["passwords"] if name not in fixed and not present.get(name)]
 
 
+def _local_secrets(project: Project) -> list[str]:
+    """Without those that `local.env` gives to every service that lists them."""
+    services = project.services.values()
+    given = {name for service in services for name in service.get("set_locally", [])}
+    read_here = {name for s in services for name in s["secrets"] if name not in s.get("set_locally", [])}
+    return [name for name in project.data["secrets"] if name in read_here or name not in given]
+
+
 def empty_secrets(project: Project) -> list[str]:
     present = read(project)
     filled_in = {*project.data["random_secrets"], *_examples(project)}
-    names = [name for name in project.data["secrets"] if name not in filled_in]
+    names = [name for name in _local_secrets(project) if name not in filled_in]
     return [name for name in names if not present.get(name) and not project.environment.get(name)]
 
 
@@ -85,7 +93,7 @@ def complete(project: Project) -> None:
     new |= {name: value for name, value in fixed.items() if present.get(name) != value}
     lacking = {name: secrets.token_hex(32) for name in project.data["random_secrets"]} | _examples(project)
     new |= {name: value for name, value in lacking.items() if not present.get(name)}
-    new |= {name: "" for name in project.data["secrets"] if name not in present and name not in new}
+    new |= {name: "" for name in _local_secrets(project) if name not in present and name not in new}
     replaced = [name for name in new if present.get(name)]
     if new and not project.dry_run:
         private.make_folder(project)
