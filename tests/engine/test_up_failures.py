@@ -39,6 +39,10 @@ FAULTS = {
     "hangs": (app("hangs", uses=["db"]), "cannot use a datastore", "It cannot reach a server"),
     "login": (psql("-h db -U app --no-password"), "refuses its login", "`resources.db.local: {user:"),
     "tls": (psql('"$DATABASE_URL?sslmode=require"'), 'connect.db: {DATABASE_URL: "{url}?sslmode=disable"}`'),
+    "absent": (
+        app("", uses=["db"], command=["python", "-c", "exit('Error: getaddrinfo ENOTFOUND redis')"]),
+        "It looks for redis, and uses no resource of that type",
+    ),
     "nowhere": (psql("-h postgres -U app"), "`resources.db.local.hosts: [postgres]`"),
 }
 IN_CI = ("writes", "variable", "port", "broken", "login")

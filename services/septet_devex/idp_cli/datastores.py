@@ -46,6 +46,11 @@ def named_in(project: Project, uses: list[str], line: str) -> list[str]:
     return named or [name for name, store in stores.items() if store["type"] in types]
 
 
+def lacking(project: Project, uses: list[str], line: str) -> str | None:
+    """The type of datastore that a line is about, if the service has none that it could mean."""
+    return None if named_in(project, uses, line) else min(_types(line), default=None)
+
+
 def unresolved(project: Project, uses: list[str], lines: list[Line]) -> list[Trouble]:
     """The last error about each server, unless a later line says that the service has connected to it."""
     troubles: dict[frozenset[int], Trouble] = {}

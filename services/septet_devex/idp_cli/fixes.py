@@ -10,7 +10,7 @@ from typing import Any
 from . import env_file
 from .causes import Cause
 from .containers import Inside
-from .datastores import named_in
+from .datastores import lacking, named_in
 from .probes import HOST, Answer
 from .project import Project
 
@@ -24,6 +24,12 @@ class Fixes:
         self._service, self._at = project.services[service], f"services.{service}"
 
     def of_cause(self, cause: Cause) -> str:
+        is_absent = cause.kind in ("host", "localhost", "unreachable") and cause.subject not in self._project.services
+        if is_absent and (kind := lacking(self._project, list(self._service["uses"]), cause.line)):
+            return (
+                f"It looks for {kind}, and uses no resource of that type. Add one to `{self._at}.uses`, "
+                f"and name the variable that holds its address, as in {self._connect(None)}."
+            )
         fixes = {"read-only": self._path, "forbidden": self._path, "sqlite": self._path, "memory": self._memory}
         fixes |= {"variable": self._variable, "tls": self._tls, "login": self._login, "database": self._database}
         fixes |= {"host": self._host, "localhost": self._localhost, "unreachable": self._unreachable}
