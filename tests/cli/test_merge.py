@@ -182,6 +182,12 @@ def test_signs_that_are_lined_up_anew_are_no_conflict():
     assert merged == (env('    A      = "1"\n    LONGER = "2"\n    MINE   = "x = y"\n'), 0)
 
 
+def test_a_line_that_was_never_lined_up_stays_as_git_would_leave_it():
+    text = "locals {{\n  region = 1\n{}  public = {}\n{}}}\n".format
+    merged = merge("a.tf", text("", 1, ""), text("  own = 1\n", 1, ""), text("", 2, "  hosts  = 1\n"))
+    assert merged == (text("  own = 1\n", 2, "  hosts  = 1\n"), 0)
+
+
 def test_the_text_of_a_heredoc_is_not_lined_up():
     text = "locals {{\n  a = <<-EOT\n    x = 1\n    {} = 2\n  EOT\n  b = {}\n}}\n".format
     assert merge("a.tf", text("y", 1), text("longer", 1), text("y", 2)) == (text("longer", 2), 0)

@@ -63,18 +63,27 @@ def _with_commas(text: str) -> str:
     return "".join(lines)
 
 
-def _aligned(merged: str, *sides: str) -> str:
-    """As `terraform fmt` would, but only the runs of settings that neither side had."""
+def _aligned(merged: str, yours: str, ours: str) -> str:
+    """As `terraform fmt` would. A run in which a side's own line was out of line stays so, as when git merges it."""
     lines = split(merged)
     with suppress(hcl_reader.Unreadable):
-        code = hcl_reader.lines(merged)
-        known = {"".join(run) for side in sides for _, run in _runs(split(side), hcl_reader.lines(side))}
-        for start, run in _runs(lines, code):
-            parts = [found for line in run if (found := _ASSIGNMENT.fullmatch(line))]
-            if "".join(run) not in known and len(parts) == len(run):
-                width = max(len(part[1]) for part in parts)
-                lines[start : start + len(run)] = [f"{part[1]:{width}} {part[2]}" for part in parts]
+        known, loose = set[tuple[str, ...]](), set[str]()
+        for side, other in ((yours, ours), (ours, yours)):
+            runs = [run for _, run in _runs(split(side), hcl_reader.lines(side))]
+            known.update(map(tuple, runs))
+            loose |= {line for run in runs if run != _lined_up(run) for line in run}.difference(split(other))
+        for start, run in _runs(lines, hcl_reader.lines(merged)):
+            if tuple(run) not in known and loose.isdisjoint(run):
+                lines[start : start + len(run)] = _lined_up(run)
     return "".join(lines)
+
+
+def _lined_up(run: list[str]) -> list[str]:
+    parts = [found for line in run if (found := _ASSIGNMENT.fullmatch(line))]
+    if len(parts) < len(run):
+        return run
+    width = max(len(part[1]) for part in parts)
+    return [f"{part[1]:{width}} {part[2]}" for part in parts]
 
 
 def _runs(lines: list[str], code: dict[int, hcl_reader.Line]) -> list[tuple[int, list[str]]]:
