@@ -1,5 +1,7 @@
 """Edits to files that are split, renamed or derived, and files that the user has already."""
 
+import json
+
 import pytest
 import yaml
 
@@ -115,6 +117,17 @@ def test_a_derived_file_has_no_second_copy_and_still_keeps_an_edit(platform):
     assert list(run(platform, "remove", "mail", code=1)["conflicts"]) == ["portal/site/index.html"]
     assert 'id="member-mail" hidden' in page.read_text()
     assert "\ue000" not in page.read_text()
+
+
+def test_a_derived_file_that_was_indented_anew_merges_with_its_edit(platform):
+    data = platform / "tools/idp_cli/platform.json"
+    data.write_text(json.dumps(json.loads(data.read_text()) | {"mine": 1}, indent=4) + "\n")
+    run(platform, "add", "service", "mail")
+    run(platform, "add", "resource", "outbox", "--type", "redis", "--used-by", "mail")
+    data.write_text(json.dumps(json.loads(data.read_text()), indent=4) + "\n")
+    run(platform, "rename", "outbox", "sent")
+    merged = json.loads(data.read_text())
+    assert (merged["mine"], list(merged["services"]["mail"]["uses"])) == (1, ["sent"])
 
 
 def test_the_users_own_lists_and_code_owners_stay_as_they_are(released):

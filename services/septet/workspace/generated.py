@@ -7,7 +7,7 @@ records wherever it merges the files. Of a derived file there is only a digest o
 import re
 from base64 import urlsafe_b64encode
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 from pathlib import Path, PurePosixPath
 
@@ -74,12 +74,22 @@ def with_lines_from(file: File, *texts: str | None) -> File:
     if not file.content.startswith(_UNKNOWN):
         return file
     lines = file.content.split("\n")
-    for text in filter(None, texts):
-        known = {_UNKNOWN + _digest(line): line for line in text.split("\n")}
+    for candidates in _candidates([*filter(None, texts)]):
+        wanted = set(lines)
+        known = {key: line for line in candidates if (key := _UNKNOWN + _digest(line)) in wanted}
         lines = [known.get(line, line) for line in lines]
         if not any(line.startswith(_UNKNOWN) for line in lines):
             break
     return file.model_copy(update={"content": "\n".join(lines)})
+
+
+def _candidates(texts: list[str]) -> Iterator[Iterable[str]]:
+    """Each text's lines; then, since a formatter may have indented one text anew, the lines at the others' margins."""
+    yield from (text.split("\n") for text in texts)
+    margins = {margin for text in texts for margin in re.findall(r"(?m)^ {0,40}(?=\S)", text)}
+    for text in texts:
+        bare = {line.lstrip() for line in text.split("\n")}
+        yield (margin + line for line in bare for margin in margins)
 
 
 def _digest(line: str) -> str:
