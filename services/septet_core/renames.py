@@ -29,6 +29,12 @@ def first_names(spec: Spec) -> dict[str, str]:
     return {valid_name(name): first_name(name, member) for name, member in members.items() if member.renamed_from}
 
 
+def renamed_to(spec: Spec) -> dict[str, str]:
+    """Of the services and resources, by each of their earlier names."""
+    members: dict[str, Member] = {**(spec.services or {}), **(spec.resources or {})}
+    return {valid_name(earlier): name for name, member in members.items() for earlier in member.renamed_from or []}
+
+
 class Successors:
     """Brings the dotted path of a recorded decision up to date with the renames since."""
 

@@ -158,6 +158,8 @@ def test_what_would_be_unclear_or_collide_is_refused(shop):
     assert tree(shop) == before
     edit(shop / SPEC, "  web:\n    calls", "  web:\n    env: {API_URL: x}\n    calls")
     assert "API_URL is already set to the address of store" in septet("update", "-C", shop, code=2).err
+    edit(shop / SPEC, "    env: {API_URL: x}\n", "    uses: [db]\n")
+    assert "db was renamed; write orders here" in septet("update", "-C", shop, code=2).err
 
 
 def test_a_history_that_is_cut_short_is_a_loss(shop):

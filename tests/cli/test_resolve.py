@@ -231,3 +231,22 @@ def test_the_order_of_release_is_kept_or_left_to_the_user():
     ]
     backwards = spec("environments:\n  production: {}\n  staging: {}\n")
     assert merge_specs(spec(""), backwards, theirs, ("a", "b")).disagreements
+
+
+@pytest.mark.parametrize(
+    ("change", "said", "uses"),
+    [
+        (["rename", "db", "orders"], "db was renamed; write orders here", "[orders]"),
+        (["remove", "db", "--yes"], "'db' is not a resource", "[]"),
+    ],
+)
+def test_update_mends_a_new_link_that_git_merged_with_the_loss_of_its_name(repository, change, said, uses):
+    repository.branch("theirs", ADD_MAPS)
+    repository.branch("ours", change)
+    # Whether git stops depends on which lines are neighbours, so here it never does.
+    repository.git("merge", "--strategy-option=ours", "theirs")
+    assert said in repository.septet("update", code=2)["message"]
+    edit(repository.folder / SPEC, "uses: [db]", f"uses: {uses}")
+    repository.septet("update", "--merge-starter", "maps")
+    assert '"db"' not in repository.read("services/maps/app/resources.py")
+    repository.septet("update", "--check")

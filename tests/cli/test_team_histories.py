@@ -16,6 +16,7 @@ from tests.support.platforms import build, write
 from tests.support.stored import sample, unpack
 
 ROUNDS = 2
+RENAMED = re.compile(r":(?P<line>\d+): services\.(?P<service>\w+)\S+ (?P<old>\w+) was renamed; write (?P<new>\w+)")
 BUSY = re.compile(r"^compose|^README|^catalog|prometheus\.yml|Jenkinsfile|production/(resource|service|monitoring)")
 
 
@@ -98,9 +99,19 @@ class Team:
             had_conflicts = self.settle(self.repository.septet("resolve", code=None))
             self.repository.git("add", "--all")
             self.repository.git(operation, "--continue")
-        had_conflicts |= self.settle(self.repository.septet("update", code=None))
+        had_conflicts |= self.settle(self.update())
         self.repository.commit()
         return had_conflicts
+
+    def update(self, *options):
+        """Git can merge a rename with a new use of the old name. The error says what to write there."""
+        result = self.repository.septet("update", *options, code=None)
+        if found := RENAMED.search(result.get("message", "")):
+            lines, at = self.repository.read(SPEC).splitlines(keepends=True), int(found["line"]) - 1
+            lines[at] = lines[at].replace(found["old"], found["new"])
+            (self.folder / SPEC).write_text("".join(lines))
+            return self.update(*options, "--merge-starter", found["service"])
+        return result
 
     def check_each_edit_is_in_its_block(self):
         def with_first_names(place):

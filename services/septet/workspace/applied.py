@@ -11,11 +11,12 @@ from pydantic import ValidationError
 from septet.workspace.lock_files import APPLIED_FILE, read_applied, read_lock
 from septet_core import yaml_bounds
 from septet_core.errors import InputError
+from septet_core.renames import renamed_to
 from septet_schemas.envelope import Envelope
 from septet_schemas.facts import InfrastructureFacts
 from septet_schemas.lock import Applied, Lock, Site
 from septet_schemas.outputs import File
-from septet_schemas.spec import Spec
+from septet_schemas.spec import ServiceSpec, Spec
 
 
 def applied_by(envelope: Envelope) -> Applied:
@@ -33,13 +34,25 @@ def applied_by(envelope: Envelope) -> Applied:
 def last_applied(folder: Path, generated: Mapping[str, File], now: Spec) -> Applied | None:
     """None for a folder that Septet has not written to."""
     if applied := read_applied(folder):
-        return applied
+        return applied.model_copy(update={"spec": _with_whole_links(applied.spec)})
     if (lock := read_lock(folder)) is None:
         return None
     try:
         return Applied(spec=_first_release_spec(lock, generated, now))
     except (yaml.YAMLError, ValidationError, LookupError, TypeError):
         raise InputError(f"{folder / APPLIED_FILE} is missing; restore it from git") from None
+
+
+def _with_whole_links(spec: Spec) -> Spec:
+    """Git can merge one branch's new link with the other's rename or removal of what it leads to."""
+    services = spec.services or {}
+    present = renamed_to(spec) | {name: name for name in (*services, *(spec.resources or {}))}
+
+    def mended(service: ServiceSpec) -> ServiceSpec:
+        links = {key: names for key in ("uses", "calls") if (names := getattr(service, key))}
+        return service.model_copy(update={key: [present[n] for n in links[key] if n in present] for key in links})
+
+    return spec.model_copy(update={"services": {name: mended(service) for name, service in services.items()}})
 
 
 def _first_release_spec(lock: Lock, generated: Mapping[str, File], now: Spec) -> Spec:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from septet_core import names
 from septet_core.catalog import load_catalog
 from septet_core.policy.rules import RULES
-from septet_core.renames import first_names
+from septet_core.renames import first_names, renamed_to
 from septet_core.spec.adoption_checks import check_layout
 from septet_core.spec.environment_checks import check_environments
 from septet_core.spec.problems import Problem, not_one_of
@@ -53,9 +53,9 @@ def check_spec(spec: Spec, *, needs_services: bool) -> Iterator[Problem]:
         yield from _check_resource(("resources", name), resource)
     by_name = {names.valid_name(name): service for name, service in services.items()}
     resource_types = {names.valid_name(name): resource.type for name, resource in resources.items()}
-    first = first_names(spec)
+    first, renamed = first_names(spec), renamed_to(spec)
     for name, service in services.items():
-        yield from check_service(name, service, by_name, resource_types, first)
+        yield from check_service(name, service, by_name, resource_types, first, renamed)
     if services:  # Else the task supplies them, and the whole is checked again.
         yield from check_environments(spec, by_name, resource_types)
         yield from _check_alerts(spec)

@@ -22,6 +22,7 @@ def check_service(
     services: Mapping[str, ServiceSpec],
     resource_types: Mapping[str, str],
     first_names: Mapping[str, str],
+    renamed_to: Mapping[str, str],
 ) -> Iterator[Problem]:
     """The mappings are by valid name."""
     field = ("services", name)
@@ -30,7 +31,7 @@ def check_service(
     yield from check_adoption(field, service)
     yield from check_runtime(field, service, kind_of(service))
     yield from check_replicas((*field, "replicas"), service.replicas)
-    yield from _check_links(field, service, services, resource_types)
+    yield from _check_links(field, service, services, resource_types, renamed_to)
     yield from check_variables(field, service, resource_types, first_names)
     if service.migrate and (taken := names.migration(names.valid_name(name))) in services:
         yield Problem((*field, "migrate"), f"the migration is named {taken}, and so is a service; rename that")
@@ -78,7 +79,11 @@ def _check_kind(field: FieldPath, service: ServiceSpec) -> Iterator[Problem]:
 
 
 def _check_links(
-    field: FieldPath, service: ServiceSpec, services: Mapping[str, ServiceSpec], resources: Mapping[str, str]
+    field: FieldPath,
+    service: ServiceSpec,
+    services: Mapping[str, ServiceSpec],
+    resources: Mapping[str, str],
+    renamed_to: Mapping[str, str],
 ) -> Iterator[Problem]:
     links: list[tuple[str, list[str] | None, Collection[str], str]] = [
         ("uses", service.uses, resources, "resource"),
@@ -90,6 +95,8 @@ def _check_links(
             here, name = (*field, key, str(index)), names.valid_name(text)
             if name not in defined and (name in services or name in resources):
                 yield Problem(here, f"{text!r} is not a {noun}: `uses` names resources, `calls` services")
+            elif name not in defined and name in renamed_to:
+                yield Problem(here, f"{text} was renamed; write {renamed_to[name]} here")
             elif name not in defined:
                 yield Problem(here, not_one_of(text, f"a {noun} of this spec", defined))
             elif name == names.valid_name(field[1]):
