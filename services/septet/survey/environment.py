@@ -104,7 +104,7 @@ class Environment:
         if listening := self._listening_value(name, value):
             draft.env[name] = listening
             return setting.carry(None if listening == value else f"becomes {listening}, so that it can be reached")
-        if any(as_template(value, kind) for kind in SCHEMES):
+        if _is_of_a_datastore(value):
             return self._ask_if_needed(
                 name, setting, "is the address of a datastore that the platform does not give it"
             )
@@ -135,7 +135,7 @@ class Environment:
         if setting.origin is Origin.SAMPLE or setting.unresolved:
             is_needed = is_given and self.reads.has_no_default(name)
         else:
-            is_needed = is_given and not any(as_template(setting.value, kind) for kind in SCHEMES)
+            is_needed = is_given and not _is_of_a_datastore(setting.value)
         if is_needed or (variable and variable.is_required) or (is_signing_key(name) and self.reads.mentions(name)):
             self.draft.secrets.setdefault(name, setting.says(f"lists {name}"))
             setting.carry("becomes one of `secrets`, and its value is not copied" if is_given else None)
@@ -247,5 +247,9 @@ class Environment:
 def _is_plain(name: str, setting: Setting) -> bool:
     """It is a real value, and neither a secret nor an address that the platform would change."""
     value = setting.value
-    is_address = destination_of(name, value) or any(as_template(value, kind) for kind in SCHEMES)
+    is_address = destination_of(name, value) or _is_of_a_datastore(value)
     return bool(value) and not (is_address or is_placeholder(value) or is_secret(name, setting))
+
+
+def _is_of_a_datastore(address: str) -> bool:
+    return any(as_template(address, kind) for kind in SCHEMES)
