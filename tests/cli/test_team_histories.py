@@ -73,13 +73,13 @@ class Team:
         self.repository.commit()
 
     def work(self, branch, texts, *commands):
-        """Returns whether an edit conflicted, which is then resolved as the user had it."""
+        """Returns the files in which an edit conflicted, which is then resolved as the user had it."""
         self.repository.git("checkout", "--quiet", "-B", branch, "main")
         for path, text in texts.items():
             (self.folder / path).write_text(text)
-        had_conflicts = [self.resolve(self.repository.septet(*command, code=None)) for command in commands]
+        conflicts = {path for command in commands for path in self.resolve(self.repository.septet(*command, code=None))}
         self.repository.commit()
-        return any(had_conflicts)
+        return conflicts
 
     def resolve(self, result):
         assert result["status"] == "completed" or result["conflicts"], result
@@ -91,17 +91,17 @@ class Team:
             resolved = one_side(text, 1)
             self.edits = {word: at for word, at in self.edits.items() if text.count(word) == resolved.count(word)}
             (self.folder / path).write_text(resolved)
-        return bool(result["conflicts"])
+        return set(result["conflicts"])
 
     def bring_together(self):
-        operation, had_conflicts = self.random.choice(["merge", "rebase", "cherry-pick"]), False
+        operation, conflicts = self.random.choice(["merge", "rebase", "cherry-pick"]), set()
         if self.repository.git(operation, "theirs", code=None).returncode:
-            had_conflicts = self.resolve(self.repository.septet("resolve", code=None))
+            conflicts = self.resolve(self.repository.septet("resolve", code=None))
             self.repository.git("add", "--all")
             self.repository.git(operation, "--continue")
-        had_conflicts |= self.resolve(self.update())
+        conflicts |= self.resolve(self.update())
         self.repository.commit()
-        return had_conflicts
+        return conflicts
 
     def update(self, *options):
         """Updates, and follows the error's advice if git merged a rename with a new use of the old name."""
@@ -113,14 +113,14 @@ class Team:
             return self.update(*options, "--merge-starter", found["service"])
         return result
 
-    def check_each_edit_is_in_its_block(self):
-        def with_first_names(place):
-            text = str(place)
-            for old, new in reversed(self.renamed.items()):
-                text = text.replace(new, old)
-            return text
+    def with_first_names(self, place):
+        text = str(place)
+        for old, new in reversed(self.renamed.items()):
+            text = text.replace(new, old)
+        return text
 
-        texts = self.texts()
+    def check_each_edit_is_in_its_block(self):
+        texts, with_first_names = self.texts(), self.with_first_names
         for word, (folder, block) in self.edits.items():
             (path,) = (path for path, text in texts.items() if word in text)
             assert with_first_names(block_of(path, texts[path], word)) == with_first_names(block), (path, word)
@@ -144,17 +144,17 @@ def test_each_edit_stays_in_its_block_and_a_merge_is_both_changes_in_turn(start,
         their_edits = team.hand_edits(avoiding=[])
         our_edits = team.hand_edits(avoiding=their_edits)
         theirs, ours = team.command(first, may_rename=False), team.command(second, may_rename=True)
-        had_conflicts = team.work("in-turn", their_edits | our_edits, theirs, ours)
+        conflicts = team.work("in-turn", their_edits | our_edits, theirs, ours)
         expected, spec = team.repository.files(), team.spec()
-        had_conflicts |= team.work("theirs", their_edits, theirs) | team.work("ours", our_edits, ours)
-        had_conflicts |= team.bring_together()
+        conflicts |= team.work("theirs", their_edits, theirs) | team.work("ours", our_edits, ours)
+        conflicts |= team.bring_together()
         team.check_each_edit_is_in_its_block()
         assert team.spec() == spec
         found = team.repository.files()
         differing = {path for path in {*found, *expected} if found.get(path) != expected.get(path)} - {SPEC}
         # A conflict can be resolved at different moments. If that drops the edit, only the alignment may differ.
         for path in differing:
-            assert had_conflicts, path
+            assert team.with_first_names(path) in map(team.with_first_names, conflicts), path
             merged, in_turn = found[path][0], expected[path][0]
             assert b"mine" in merged + in_turn or (kind_of(path) == "tf" and merged.split() == in_turn.split()), path
         team.repository.git("checkout", "--quiet", "-B", "main")
