@@ -20,10 +20,14 @@ def test_system_packages_come_from_the_dockerfiles_that_can_be_built(tmp_path):
         "Dockerfile": "FROM python:3.12-slim\nRUN apt-get update && apt-get -y install \\\n  # why\n  gcc=4:14 "
         "libpq-dev >/dev/null; rm -rf /var/lib/apt\n",
         "web/Dockerfile.prod": "FROM node:22-alpine\nRUN apk --no-cache add -t .deps build-base bash tini~=0.19\n",
+        "job/Dockerfile": "FROM debian\nRUN apt-get install -y --no-install-recommends curl\n",
         "rpm/Dockerfile": "FROM rockylinux:9\nRUN apt-get install emacs\n",
         ".devcontainer/Dockerfile": "FROM debian\nRUN apt-get install vim\n",
     }
-    assert debian.named(project(tmp_path, files)) == ["build-essential", "gcc", "libpq-dev", "tini"]
+    assert debian.named(project(tmp_path, files)) == {
+        "--install-recommends": ["gcc", "libpq-dev"],
+        "--no-install-recommends": ["build-essential", "curl", "tini"],
+    }
 
 
 def test_python_requirements_come_from_files_tables_and_run_lines(tmp_path):
