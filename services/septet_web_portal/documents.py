@@ -1,22 +1,13 @@
 """Earlier agents' Markdown as HTML, since neither a browser nor the portal's container can open the originals."""
 
 import re
-from functools import cache
 from html import escape
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from septet_formats.caching import cached_for_short_text
+from septet_formats.commonmark import markdown_parser
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
-
-@cache
-def _parser(*without: str) -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # No other agent pays for the import.
-
-    return MarkdownIt("commonmark").enable("table").disable(["image", "html_block", *without])
+_LEFT_AS_TEXT = ("image", "html_block")
 
 
 def digest(markdown: str) -> str:
@@ -41,7 +32,8 @@ def as_html(markdown: str, pages: dict[str, str], known: dict[str, str] | None =
     from markdown_it.token import Token
 
     definitions: dict[str, object] = {}
-    tokens = _parser("inline").parse(markdown, definitions)
+    with markdown_parser(*_LEFT_AS_TEXT, "inline") as parser:
+        tokens = parser.parse(markdown, definitions)
     # With definitions of links, the same text can mean something else.
     known = {} if known is None or definitions else known
     for index, token in enumerate(tokens):
@@ -52,19 +44,20 @@ def as_html(markdown: str, pages: dict[str, str], known: dict[str, str] | None =
             if token.content not in known:
                 known[token.content] = _inline_html(token.content, pages, definitions)
             token.children = [Token("html_inline", "", 0, content=known[token.content])]
-    html: str = _parser().renderer.render(tokens, _parser().options, {})
+    html: str = parser.renderer.render(tokens, parser.options, {})
     return html.replace("<table>", '<div class="table" tabindex="0"><table>').replace("</table>", "</table></div>")
 
 
 def _inline_html(text: str, pages: dict[str, str], definitions: dict[str, object]) -> str:
-    tokens = _parser().parseInline(text, definitions)
+    with markdown_parser(*_LEFT_AS_TEXT) as parser:
+        tokens = parser.parseInline(text, definitions)
     for child in tokens[0].children or []:
         if child.type == "html_inline" and child.content != "<br>":
             child.content = escape(child.content)
         elif child.type == "link_open":
             target = _target(str(child.attrs.pop("href")), pages)
             child.attrs.update({"href": target} if target else {})
-    return str(_parser().renderer.render(tokens, _parser().options, {}))
+    return str(parser.renderer.render(tokens, parser.options, {}))
 
 
 def _target(link: str, pages: dict[str, str]) -> str | None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from septet_formats import hcl_reader
+from septet_formats.commonmark import markdown_parser
 
 Lines = list[str]
 
@@ -136,11 +137,11 @@ def _rows(kind: str, text: str) -> list[_Row]:
 
 
 def _markdown_rows(lines: Lines) -> list[_Row]:
-    from markdown_it import MarkdownIt
-
     rows = [_Row(line, _TEXT + _indent(line), not line.strip(), " ".join(words([line]))) for line in lines]
-    has_title, blocks_only = False, MarkdownIt("commonmark").enable("table").disable("inline")
-    for token in blocks_only.parse("".join(lines).replace("\r", " ")):
+    with markdown_parser("inline") as parser:
+        tokens = parser.parse("".join(lines).replace("\r", " "))
+    has_title = False
+    for token in tokens:
         start, end = token.map or (0, 0)
         if token.type == "heading_open" and token.level == 0:
             is_title = token.tag == "h1" and not has_title
