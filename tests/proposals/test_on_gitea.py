@@ -136,6 +136,21 @@ def test_requests_at_one_moment_ask_the_host_once(hosted, monkeypatch):
     assert {proposal.status for proposal in chain.proposals} == {"opened", "already-open"}
 
 
+def test_a_request_whose_branch_another_opens_first_has_updated_nothing(hosted, monkeypatch):
+    def and_let_the_other_go(*arguments):
+        commit = real(*arguments)
+        chain.deliver("pull-request", outcomes["second"])
+        return commit
+
+    chain, outcomes, real = GitChain(), {}, Clone.push
+    for run_id in ("first", "second"):
+        chain.ask(hosted.url, WORKER, run_id)
+        outcomes[run_id] = chain.run("pull-request")
+    monkeypatch.setattr(Clone, "push", and_let_the_other_go)
+    chain.deliver("pull-request", outcomes["first"])
+    assert {each.run_id: each.status for each in chain.proposals} == {"second": "opened", "first": "already-open"}
+
+
 def test_in_an_empty_repository_the_requests_text_stays_text(on_gitea, tmp_path):
     text = (
         f"{TASK}\n/merge\nfixes #1 @tester [skip ci] ![x](http://a.example/x) <!-- septet request=a change=b --> $(id)"

@@ -83,6 +83,8 @@ class Branch:
             return Result("pushed", f"pushed {name}; open a pull request from it{self._hint}", details)
 
         ours = Marker(self.request_id, change_id)
+        # Another request may open the pull request from the branch that this one has just made.
+        has_moved = not is_pushed and bool(tip or current)
         current = current or self._open(self._host, change.title, change.description(ours))
         details["url"], before = current.url, marker_in(current.description)
         is_described = before.change_id == change_id if before else is_pushed
@@ -91,7 +93,7 @@ class Branch:
             self._host.edit(current, current.base, current.title, with_our_part(current.description, text))
         if before and before.request_id == self.request_id:
             return Result("opened", f"opened {current.url}", details)
-        if is_pushed and is_described:
+        if is_described and not has_moved:
             return Result("already-open", f"{current.url} is open already", details)
         return Result("updated", f"updated {current.url}", details)
 
