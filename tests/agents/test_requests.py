@@ -82,6 +82,14 @@ def test_services_and_what_they_use(text, uses):
         ("Three services: cart and pay", {"3 services"}),
         ("FastAPI on Python 3.9", {"python 3.9"}),
         ("FastAPI without monitoring", {"no monitoring"}),
+        ("FastAPI with Aurora, on ECS", {"aurora"}),
+        ("FastAPI with Aurora MySQL and MSK", {"aurora", "msk"}),
+        ("FastAPI with MongoDB Atlas", {"atlas"}),
+        ("Django with Postgres and PostGIS", {"postgis"}),
+        ("FastAPI with Postgres, not Aurora", set()),
+        ("A FastAPI service called aurora, with Postgres", set()),
+        ("A platform called Aurora, with FastAPI and Postgres", set()),
+        ("FastAPI with RDS and ElastiCache, on ECS", set()),
     ],
 )
 def test_what_cannot_be_built_is_listed(text, unsupported):

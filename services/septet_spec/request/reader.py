@@ -3,11 +3,12 @@
 from septet_catalog import Catalog, Technology
 from septet_policy.redaction import mask_random_words
 from septet_schemas.names import valid_name
-from septet_spec.editing.edits import AddTarget, Set
+from septet_spec.editing.edits import AddService, AddTarget, Set
 from septet_spec.request.calls import add_calls
 from septet_spec.request.delivery import read_delivery
 from septet_spec.request.figures import Figures
 from septet_spec.request.intent import asks_for_a_platform
+from septet_spec.request.lexicon import vocabulary
 from septet_spec.request.phrases import read_signs
 from septet_spec.request.questions import Questions
 from septet_spec.request.reading import Reading
@@ -61,9 +62,25 @@ def _note_unsupported(reading: Reading, kept: list[Service]) -> None:
             if not f"{ours}.".startswith(f"{version[1]}."):
                 instead = f"{technology.title} {ours}" if runtime else f"the catalog's version of {technology.title}"
                 reading.mark_unsupported(f"{technology.name} {version[1]}", f"The starter is for {instead}.")
+    _note_plain_resources(reading)
     for term in (term for term in reading.terms if term.denied):
         if term.has("features") or (term.technology in reading.denied and term.technology.is_local):
             reading.mark_unsupported(f"no {term.phrase}", "Every platform has this; it cannot be left out.")
+
+
+def _note_plain_resources(reading: Reading) -> None:
+    """Reports a hosted product or an extension that was read as the plain type of resource."""
+    hosted, extensions = vocabulary()["hosted"], vocabulary()["extensions"]
+    terms = [term for term, _ in reading.wanted("resources")] + tagged(reading.terms, "roles")
+    names = {edit.value for edit in reading.edits if isinstance(edit, Set) and edit.field == "name"}
+    names |= {edit.name for edit in reading.edits if isinstance(edit, AddService)}
+    for word in (word for term in terms if not term.denied for word in term.phrase.split() if word not in names):
+        if word in hosted:
+            reason = f"Septet does not set up {hosted[word]}. To use yours, set the resource's `url_from`."
+            reading.mark_unsupported(word, reason)
+        elif word in extensions:
+            reason = f"Septet does not install {extensions[word]}. Give the resource an `image` that has it."
+            reading.mark_unsupported(word, reason)
 
 
 def _note_unused(reading: Reading) -> None:

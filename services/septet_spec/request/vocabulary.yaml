@@ -106,6 +106,15 @@ spellings:
 
 # The starter on the right is written with the library on the left, and runs in a browser alone.
 starters_with: {react: vite}
+# These stand for a type of resource, but ask for more than the plain one that is built.
+hosted:
+  aurora: Amazon Aurora
+  alloydb: AlloyDB
+  atlas: MongoDB Atlas
+  confluent: Confluent
+  msk: Amazon MSK
+  upstash: Upstash
+extensions: {postgis: PostGIS, timescaledb: TimescaleDB, pgvector: pgvector}
 # In small letters, these name a technology only beside another.
 acronyms: spa, ses
 # These also name a way to use another broker or cache: "Redis for pub/sub".
