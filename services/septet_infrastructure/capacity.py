@@ -6,7 +6,7 @@ from septet_catalog import Catalog
 from septet_catalog.provisioning import provisioner_of
 from septet_schemas.decisions import Decisions
 from septet_schemas.facts import ArchitectFacts, Capacity
-from septet_schemas.plan import Environment, Service
+from septet_schemas.plan import Environment, Server, Service
 from septet_schemas.spec import (
     EnvironmentSpec,
     ResourceOverride,
@@ -59,7 +59,6 @@ def _size_for(catalog: Catalog, peak_rps: int) -> str:
 def settle_capacities(
     catalog: Catalog, platform: ArchitectFacts, environment: Environment, sizes: dict[str, str], decisions: Decisions
 ) -> dict[str, Capacity]:
-    at = f"environments.{environment.name}"
     asked = (platform.spec.environments or {}).get(environment.name) or EnvironmentSpec()
 
     is_final = environment.name == list(platform.environments)[-1]
@@ -91,17 +90,25 @@ def settle_capacities(
                     f"deployed.resources.{name}.storage_gb", f"no effect in {environment.name}", "default", reason
                 )
         elif entry.release().data_dir:
-            disk, why = here.storage_gb or spec.storage_gb, "No amount of data was stated."
-            disk = decisions.settle(f"{at}.resources.{name}.storage_gb", disk, catalog.defaults.storage_gb, why)
+            disk = _settle_disk(catalog, environment, resource, here.storage_gb or spec.storage_gb, decisions)
             capacities[name] = capacities[name].model_copy(update={"storage_gb": disk})
-            for target, placements in environment.resources.items():
-                maker = provisioner_of(catalog, resource.type, target, placements[name])
-                if maker and disk < maker.smallest_disk_gb:
-                    value = f"{maker.smallest_disk_gb} GB in {environment.name}"
-                    decisions.add(
-                        f"deployed.resources.{name}.storage_gb", value, "default", f"{maker.title} has no smaller disk."
-                    )
     return capacities
+
+
+def _settle_disk(
+    catalog: Catalog, environment: Environment, resource: Server, asked: int | None, decisions: Decisions
+) -> int:
+    name, default = resource.name, catalog.defaults.storage_gb
+    makers = [provisioner_of(catalog, resource.type, to, placed[name]) for to, placed in environment.resources.items()]
+    # A default that no target uses would contradict the decision below.
+    is_unused = all(maker and default < maker.smallest_disk_gb for maker in makers)
+    why = None if is_unused else "No amount of data was stated."
+    disk = decisions.settle(f"environments.{environment.name}.resources.{name}.storage_gb", asked, default, why)
+    for maker in makers:
+        if maker and disk < maker.smallest_disk_gb:
+            value, reason = f"{maker.smallest_disk_gb} GB in {environment.name}", f"{maker.title} has no smaller disk."
+            decisions.add(f"deployed.resources.{name}.storage_gb", value, "default", reason)
+    return disk
 
 
 def _replicas(

@@ -43,6 +43,14 @@ def test_a_disk_that_the_cloud_enlarges_is_reported(target, asked, said):
 
 
 @pytest.mark.parametrize(
+    ("target", "said"), [("ecs", ["20 GB in staging", "20 GB in production"]), ("cloud-run", [10, 10])]
+)
+def test_a_disk_of_no_stated_size_has_one_size_in_the_decisions(target, said):
+    spec = {"targets": [target], "services": {"api": {"uses": ["db"]}}, "resources": {"db": {"type": "postgres"}}}
+    assert [each.value for each in build(spec=spec).decisions if each.field.endswith(".db.storage_gb")] == said
+
+
+@pytest.mark.parametrize(
     ("service", "environment", "value", "cause"),
     [
         ({"peak_rps": 20_000}, "staging", "1 to 3", "`peak_rps` sizes the last"),
