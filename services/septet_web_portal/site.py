@@ -1,8 +1,10 @@
 """`portal/site/`: pages that are complete as plain files, and scripts that ship unchanged."""
 
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from septet_catalog import Catalog
+from septet_catalog.provisioning import provisioner_of
 from septet_policy.rules import RULES
 from septet_policy.verdict import all_findings
 from septet_schemas import facts, names
@@ -60,6 +62,7 @@ def render_site(
         "lifecycles": lifecycles,
         "products": _products(catalog, platform),
         "cloud_products": _cloud_products(catalog, platform),
+        "provisioner_of": partial(provisioner_of, catalog),
         "runbooks": {path.stem for path in runbooks},
         # Only overrides use these two.
         "checks_by_rule": checks_by_rule(members.values()),

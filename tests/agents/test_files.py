@@ -135,3 +135,17 @@ def test_a_users_text_stays_text(text):
 @given(st.text())
 def test_any_text_survives_the_yaml_writer(text):
     assert yaml.safe_load(dump({text or "key": text})) == {text or "key": text}
+
+
+def test_the_readme_first_calls_a_web_service_and_not_a_worker():
+    envelope = build(spec={"services": {"billing": {"kind": "worker"}, "orders": {}}})
+    services = envelope.architecture.services
+    assert services["billing"].url
+    assert re.findall(r"^curl (http://[^/]+)", contents(envelope)["README.md"], re.M) == [services["orders"].url]
+
+
+@pytest.mark.parametrize(("target", "shown"), [("ecs", "20"), ("cloud-run", "10"), ("kubernetes", "5")])
+def test_the_portal_shows_the_disk_that_the_target_makes(target, shown):
+    resources = {"db": {"type": "postgres", "storage_gb": 5}}
+    files = contents(build(spec={"targets": [target], "services": {"api": {"uses": ["db"]}}, "resources": resources}))
+    assert set(re.findall(r"MB, (\d+) GB", files["portal/site/resources/db.html"])) == {shown}
