@@ -24,8 +24,13 @@ _CLONE_NEWNET = 0x40000000
 _UNSHARE = 'echo; read -r _; exec unshare --net --mount --pid --fork --kill-child --mount-proc "$@"'
 # Containers reach a server that runs beside them at this address, which is the namespace's own.
 HOST_ADDRESS = "10.254.0.1"
-# Docker's own pools hold only 31 networks, and each platform takes one.
-_SETTINGS = {"dns": [HOST_ADDRESS], "default-address-pools": [{"base": "172.20.0.0/14", "size": 24}]}
+_SETTINGS = {
+    "dns": [HOST_ADDRESS],
+    # Docker's own pools hold only 31 networks, and each platform takes one.
+    "default-address-pools": [{"base": "172.20.0.0/14", "size": 24}],
+    # A long run's build cache would otherwise fill the disk.
+    "builder": {"gc": {"enabled": True, "policy": [{"keepStorage": "4GB", "all": True}]}},
+}
 
 
 class CommandFailed(Exception):
