@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Each script that installs into .tools/ sources this from the repository's root.
-tools=$PWD/.tools
+tools=$(realpath --canonicalize-missing --no-symlinks "${TEST_TOOLS:-.tools}")
 mkdir -p "$tools"
 
 # Runs a step unless it has already run with the same arguments.
