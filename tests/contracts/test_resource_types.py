@@ -143,6 +143,12 @@ def test_each_image_is_of_the_version_that_it_is_listed_under(entry):
     assert [entry.version_of(version.image) for version in entry.versions.values()] == list(entry.versions)
 
 
+def test_the_bucket_runs_no_release_of_seaweedfs_that_can_spin_while_idle():
+    """The suite runs an older release than platforms get, so no other test would notice."""
+    image = build(spec_of("bucket")).architecture.resources["store"].image
+    assert tuple(map(int, image.removeprefix("chrislusf/seaweedfs:").split("."))) >= (4, 21)
+
+
 @pytest.mark.parametrize("field", ["name_suffix", "variable"])
 def test_one_service_can_use_every_type_under_its_default_names(field):
     assert len({getattr(entry, field) for entry in WITH_OUTPUTS.values()}) == len(WITH_OUTPUTS)

@@ -15,7 +15,8 @@ server:
   url: s3://{user}:{password}@{host}:{port}/{database}?tls=off
   # With the prefix, every name is long enough for S3.
   database_name: bucket-{name}
-  image: chrislusf/seaweedfs:4.18
+  # From 4.12 to 4.20, its parts reconnect to each other as they start, and a race there can keep a core busy until it stops.
+  image: chrislusf/seaweedfs:4.21
   data_dir: /data
   user: seaweed
   user_id: 1000
