@@ -1,6 +1,5 @@
 """`portal/site/`: pages that are complete as plain files, and scripts that ship unchanged."""
 
-from functools import partial
 from pathlib import Path, PurePosixPath
 
 from septet_catalog import Catalog
@@ -62,7 +61,7 @@ def render_site(
         "lifecycles": lifecycles,
         "products": _products(catalog, platform),
         "cloud_products": _cloud_products(catalog, platform),
-        "provisioner_of": partial(provisioner_of, catalog),
+        "smallest_disks": _smallest_disks(catalog, platform),
         "runbooks": {path.stem for path in runbooks},
         # Only overrides use these two.
         "checks_by_rule": checks_by_rule(members.values()),
@@ -111,4 +110,15 @@ def _cloud_products(catalog: Catalog, platform: facts.ArchitectFacts) -> dict[tu
         (cloud, target, kind): maker.title
         for cloud, target, kind in keys
         if (maker := catalog.cloud(cloud).provisioner(kind, target))
+    }
+
+
+def _smallest_disks(catalog: Catalog, platform: facts.ArchitectFacts) -> dict[tuple[str, str, str], int]:
+    """Gives the smallest disk that a cloud makes, in GB, by environment, target and resource."""
+    return {
+        (environment.name, target, name): maker.smallest_disk_gb
+        for environment in platform.environments.values()
+        for target, placements in environment.resources.items()
+        for name, placement in placements.items()
+        if (maker := provisioner_of(catalog, platform.resources[name].type, target, placement))
     }
