@@ -143,7 +143,7 @@ def test_each_image_is_of_the_version_that_it_is_listed_under(entry):
     assert [entry.version_of(version.image) for version in entry.versions.values()] == list(entry.versions)
 
 
-def test_the_bucket_runs_no_release_of_seaweedfs_that_can_spin_while_idle():
+def test_the_bucket_runs_a_seaweedfs_without_the_race_at_its_start():
     """The suite runs an older release than platforms get, so no other test would notice."""
     image = build(spec_of("bucket")).architecture.resources["store"].image
     assert tuple(map(int, image.removeprefix("chrislusf/seaweedfs:").split("."))) >= (4, 21)
